@@ -15,7 +15,7 @@ def squares(step):
     truth = np.zeros((2, 32, 32), np.float32)
     y, x = np.random.default_rng(step).integers(22, size=2)
     truth[:, y : y + 8, x : x + 8] = 1
-    return np.stack([truth, truth, np.ones_like(truth)], axis=1)
+    return torch.from_numpy(np.stack([truth, truth, np.ones_like(truth)], axis=1))
 
 
 def test_the_gabor_bank_starts_as_the_papers_equation():
@@ -42,7 +42,7 @@ def test_the_papers_size_builds_and_trains_a_step():
     network = GAUNet(PAPER)
     assert sum(weight.numel() for weight in network.parameters()) > 9e6
     before = [weight.detach().clone() for weight in network.parameters()]
-    image, truth, weight = torch.from_numpy(squares(0)).split(1, dim=1)
+    image, truth, weight = squares(0).split(1, dim=1)
     loss_of(network(image), truth, weight, paper=True).backward()
     torch.optim.Adam(network.parameters(), 1e-4).step()
     assert not any(map(torch.equal, before, network.parameters()))

@@ -1,13 +1,10 @@
-"""What the network learns from: normalised images with their truth, and batches cut from them."""
+"""What the network learns from: normalised images with their truth, and patches of real ones."""
 
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 from numpy.random import Generator
-
-from mitoj.segment.normalise import normalise
-from mitoj.simulate.scenes import simulate_scene
 
 PATCH = 128
 GAP_WEIGHT = 4.0
@@ -33,41 +30,6 @@ def _medial(region: np.ndarray, depth: float) -> np.ndarray:
     distance = cv2.distanceTransform(region.view(np.uint8), cv2.DIST_L2, 5).clip(max=100)
     ridge = distance - cv2.blur(distance, (3, 3)) > 0.27
     return ridge & (distance <= depth)
-
-
-class Simulated:
-    """An endless supply of simulated examples, of which each step draws on the latest.
-
-    Simulating a scene costs as much as learning from it, so each serves several patches.
-    """
-
-    FIRST, KEPT, PER_STEP = 100, 1500, 0.3
-
-    def __init__(self, seed: int, backgrounds: Sequence[np.ndarray] = ()) -> None:
-        self.seed, self.backgrounds = seed, backgrounds
-        self.made: dict[int, Example] = {}
-
-    def make(self, index: int) -> Example:
-        """The example of that number."""
-        scene = simulate_scene(np.random.default_rng([self.seed, index]), self.backgrounds)
-        return example(normalise(scene.image, (scene.pixel_size,) * 2), scene.covered)
-
-    def choose(self, rng: Generator, step: int) -> Example:
-        """An example for that step of training."""
-        last = self.FIRST + int(step * self.PER_STEP)
-        self.made.pop(last - self.KEPT - 1, None)
-        index = int(rng.integers(max(last - self.KEPT, 0), last))
-        if index not in self.made:
-            self.made[index] = self.make(index)
-        return self.made[index]
-
-
-def patch(rng: Generator, source: Example) -> np.ndarray:
-    """A random float32 (3, PATCH, PATCH) of an example: turned, flipped, dimmed or brightened."""
-    y, x = (rng.integers(side - PATCH + 1) for side in source.shape[1:])
-    cut = source[:, y : y + PATCH, x : x + PATCH].astype(np.float32)
-    cut[0] *= np.exp(rng.uniform(-0.3, 0.2) if rng.random() < 0.92 else rng.uniform(-1.2, -0.3))
-    return np.rot90(cut[:, :: rng.choice([-1, 1])], int(rng.integers(4)), axes=(1, 2))
 
 
 class Real:
@@ -102,4 +64,4 @@ class Real:
             for layer, border in zip(around, (cv2.BORDER_REFLECT, 0, 0), strict=True)
         )
         noise = self.noise * rng.random() ** 2 * rng.standard_normal(image.shape, np.float32)
-        return patch(rng, np.stack([image + noise, truth, weight]))
+        return np.stack([image + noise, truth, weight])

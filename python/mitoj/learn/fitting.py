@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from pickle import UnpicklingError
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -66,11 +65,11 @@ def loss_of(logits: Tensor, truth: Tensor, weight: Tensor, paper: bool) -> Tenso
 
 def fit(
     network: GAUNet,
-    batch_at: Callable[[int], np.ndarray],
+    batch_at: Callable[[int], Tensor],
     recipe: Recipe,
     checkpoint: Path,
     progress: Callable[[int, int], None],
-    validation: np.ndarray | None = None,
+    validation: Tensor | None = None,
     device: str = "cpu",
 ) -> None:
     """Train `network` in place, and leave it on the CPU, ready for inference.
@@ -87,6 +86,7 @@ def fit(
         A batch for the paper's early stopping.
     """
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    torch.backends.cudnn.benchmark = True
     optimisers = _optimisers(network, recipe)
     done, best = 0, _Best()
     if checkpoint.exists():
@@ -99,8 +99,8 @@ def fit(
             optimiser.load_state_dict(stored)
         done, best = state["done"], _Best(**state["best"])
 
-    def batch_loss(batch: np.ndarray) -> Tensor:
-        image, truth, weight = torch.from_numpy(batch).to(device).split(1, dim=1)
+    def batch_loss(batch: Tensor) -> Tensor:
+        image, truth, weight = batch.to(device).split(1, dim=1)
         with torch.autocast(device, torch.bfloat16, enabled=_fast_bfloat16(device)):
             logits = network(image.contiguous())
         return loss_of(logits.float(), truth, weight, recipe.paper)

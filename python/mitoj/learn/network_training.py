@@ -18,18 +18,18 @@ from mitoj.io.folders import list_images
 from mitoj.io.planes import planes
 from mitoj.io.read import open_images
 from mitoj.learn.evaluate import NAMES, agreement
-from mitoj.learn.examples import Example, Real, Simulated, example, patch
+from mitoj.learn.examples import Example, Real, example
 from mitoj.learn.export import from_part, to_part
 from mitoj.learn.fitting import EPOCH, Recipe, fit
 from mitoj.learn.gaunet import Architecture, GAUNet
 from mitoj.learn.labelled import Labelled, pixel_size_of, read_labelled, simulated
 from mitoj.learn.options import TrainOptions
+from mitoj.learn.supply import Supply, varied
 from mitoj.learn.unlabelled import background, self_labelled
 from mitoj.progress import Progress
 from mitoj.segment.network import foreground
 from mitoj.segment.normalise import normalise
 
-BATCH = 16
 FINE_TUNING = Recipe(steps=400, rate=0.001)
 FROM_SCRATCH = Recipe(steps=26_400, rate=0.003)
 PAPER = Recipe(steps=200 * EPOCH, rate=0.0001, paper=True)
@@ -42,18 +42,20 @@ _SHAPE_OPTIONS = ("widths", "full_resolution", "gabor", "attention", "attention_
 class _Batches:
     """Each step's patches. Some are always simulated, so that the rest is not forgotten."""
 
-    simulation: Simulated
+    size: int
+    simulation: Supply
     labelled: Real | None
     self_labelled: Real | None = None
 
-    def __call__(self, step: int) -> np.ndarray:
-        rng = np.random.default_rng([self.simulation.seed, step, 2])
-        cuts = [self.self_labelled.patch(rng) for _ in range(2)] if self.self_labelled else []
-        while self.labelled and len(cuts) < BATCH - 2:
-            cuts.append(self.labelled.patch(rng))
-        while len(cuts) < BATCH:
-            cuts.append(patch(rng, self.simulation.choose(rng, step)))
-        return np.stack(cuts)
+    def __call__(self, step: int) -> torch.Tensor:
+        rng, few = np.random.default_rng([self.simulation.scenes.seed, step, 2]), self.size // 8
+        real = [self.self_labelled.patch(rng) for _ in range(few)] if self.self_labelled else []
+        while self.labelled and len(real) < self.size - few:
+            real.append(self.labelled.patch(rng))
+        patches = self.simulation.choose(rng, step, self.size - len(real))
+        if real:
+            patches = torch.cat([patches, torch.from_numpy(np.stack(real)).to(patches)])
+        return varied(rng, patches)
 
 
 def train_network(
@@ -83,13 +85,16 @@ def train_network(
     name = _fingerprint(options, start, [*examples, *backgrounds])
     checkpoints = [folder / f"{name}-{stage}.pt" for stage in (1, 2)]
 
-    batches = _Batches(Simulated(2 * options.seed, backgrounds), labelled)
+    supply = partial(Supply, backgrounds=backgrounds, batch=options.batch, device=device)
+    batches = _Batches(options.batch, supply(2 * options.seed, steps=steps - last), labelled)
     recipe = Recipe(steps - last, usual.rate, usual.paper)
     fit(network, batches, recipe, checkpoints[0], partial(progress, "Training"), validation, device)
     if last:
         teacher = to_part(network, {})
         taught = Real([self_labelled(*image, teacher) for image in unlabelled], noise=0.12)
-        batches = _Batches(Simulated(2 * options.seed + 1, backgrounds), labelled, taught)
+        batches = _Batches(
+            options.batch, supply(2 * options.seed + 1, steps=last), labelled, taught
+        )
         recipe = Recipe(last, usual.rate / 4, usual.paper, cooling=0.9)
         report = partial(progress, "Self-training")
         fit(network, batches, recipe, checkpoints[1], report, validation, device)
@@ -98,6 +103,7 @@ def train_network(
         "started_from": None if options.anew else start.checksum,
         "recipe": options.recipe,
         "steps": steps,
+        "batch": options.batch,
         "seed": options.seed,
         "labelled_images": len(learnt),
         "unlabelled_images": len(unlabelled),
@@ -171,9 +177,9 @@ def _unlabelled(options: TrainOptions) -> list[tuple[np.ndarray, tuple[float, fl
     return found
 
 
-def _validation(held: Sequence[Labelled]) -> np.ndarray:
+def _validation(held: Sequence[Labelled]) -> torch.Tensor:
     source, rng = Real([_example(item) for item in held], noise=0), np.random.default_rng(0)
-    return np.stack([source.patch(rng) for _ in range(2 * BATCH)])
+    return torch.from_numpy(np.stack([source.patch(rng) for _ in range(32)]))
 
 
 def _fingerprint(options: TrainOptions, start: models.Part, data: Sequence[np.ndarray]) -> str:

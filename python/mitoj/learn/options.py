@@ -73,10 +73,16 @@ class TrainOptions(LabelledOptions):
     out: Path = option(..., "The new model folder.", path="folder")
     steps: int | None = option(
         None,
-        "How many batches of 16 patches to learn from. By default 400 to fine-tune, and 26,400 "
-        "from scratch.",
+        "How many batches to learn from. By default 400 to fine-tune, and 26,400 from scratch.",
         ge=1,
         le=10_000_000,
+    )
+    batch: int = option(
+        16,
+        "Patches in a batch. A large GPU takes 256 in about the same time.",
+        advanced=True,
+        ge=8,
+        le=1024,
     )
     held_out: float = option(
         0.2,

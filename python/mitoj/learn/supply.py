@@ -1,0 +1,104 @@
+"""An endless supply of simulated patches, cut on the device that learns from them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from threadpoolctl import threadpool_limits
+from torch import Tensor
+from torch.utils.data import DataLoader, Dataset
+
+from mitoj.learn.examples import PATCH, example
+from mitoj.segment.normalise import normalise
+from mitoj.simulate.scenes import SHAPE, simulate_scene
+
+FIRST = 100
+"""Scenes at the first step."""
+LIFE = 5000
+"""The steps for which a scene is kept."""
+
+
+@dataclass(frozen=True)
+class _Scenes(Dataset):
+    seed: int
+    backgrounds: Sequence[np.ndarray]
+
+    def __getitem__(self, index: int) -> np.ndarray:
+        scene = simulate_scene(np.random.default_rng([self.seed, index]), self.backgrounds)
+        return example(normalise(scene.image, (scene.pixel_size,) * 2), scene.covered)
+
+
+class Supply:
+    """The latest simulated scenes. A step always finds the same ones, also after a resume.
+
+    Simulating costs far more than learning, so each scene serves many patches, and the more the
+    larger a `batch` is. Beside a GPU, the idle cores simulate.
+    """
+
+    def __init__(
+        self, seed: int, backgrounds: Sequence[np.ndarray], batch: int, steps: int, device: str
+    ) -> None:
+        self.scenes = _Scenes(seed, backgrounds)
+        self.per_step = 0.075 * batch**0.5
+        self.end = self._made_by(steps)
+        kept = self._made_by(min(steps, LIFE))
+        self.stock = torch.empty((kept, 3, *SHAPE), dtype=torch.float16, device=device)
+        self.workers = 0 if device == "cpu" else max((os.cpu_count() or 1) - 2, 1)
+        self.coming: Iterator[Tensor] | None = None
+        self.made = 0
+
+    def _made_by(self, step: int) -> int:
+        return FIRST + int(step * self.per_step)
+
+    def choose(self, rng: Generator, step: int, count: int) -> Tensor:
+        """`count` random patches (N, 3, PATCH, PATCH). Steps must be asked for in order."""
+        last, kept = self._made_by(step), len(self.stock)
+        first = max(last - kept, 0)
+        if self.coming is None:
+            self.coming, self.made = self._from(first), first
+        for index in range(self.made, last):
+            self.stock[index % kept].copy_(next(self.coming), non_blocking=True)
+        self.made = last
+        places = np.column_stack(
+            [
+                rng.integers(first, last, count) % kept,
+                *(rng.integers(side - PATCH + 1, size=count) for side in SHAPE),
+            ]
+        )
+        scene, y, x = torch.from_numpy(places).to(self.stock.device, non_blocking=True).T
+        return self.stock.unfold(2, PATCH, 1).unfold(3, PATCH, 1)[scene, :, y, x].float()
+
+    def _from(self, first: int) -> Iterator[Tensor]:
+        loader = DataLoader(
+            self.scenes,
+            batch_size=None,
+            sampler=range(first, self.end),
+            num_workers=self.workers,
+            worker_init_fn=_one_thread,
+            multiprocessing_context="spawn" if self.workers else None,
+            prefetch_factor=16 if self.workers else None,
+        )
+        return iter(loader)
+
+
+def _one_thread(_worker: int) -> None:
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
+
+
+def varied(rng: Generator, patches: Tensor) -> Tensor:
+    """Patches (N, 3, Y, X), each turned, flipped, and dimmed or brightened at random."""
+    count = len(patches)
+    dim = rng.random(count) < 0.08
+    gains = np.exp(np.where(dim, rng.uniform(-1.2, -0.3, count), rng.uniform(-0.3, 0.2, count)))
+    drawn = torch.tensor(np.vstack([gains, rng.integers(2, size=(3, count))]), dtype=torch.float32)
+    gain, down, across, turn = drawn.to(patches.device, non_blocking=True)[..., None, None, None]
+    patches = torch.where(down > 0, patches.flip(2), patches)
+    patches = torch.where(across > 0, patches.flip(3), patches)
+    patches = torch.where(turn > 0, patches.mT, patches)
+    patches[:, :1] *= gain
+    return patches
