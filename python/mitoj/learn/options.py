@@ -79,7 +79,7 @@ class TrainOptions(LabelledOptions):
     )
     batch: int = option(
         16,
-        "Patches in a batch. A large GPU takes 256 in about the same time.",
+        "Patches in a batch. A large GPU is best used with 256.",
         advanced=True,
         ge=8,
         le=1024,

@@ -25,10 +25,12 @@ LIFE = 5000
 @dataclass(frozen=True)
 class _Scenes(Dataset):
     seed: int
-    backgrounds: Sequence[np.ndarray]
+    backgrounds: Sequence[Tensor]
+    """Workers share tensors. Arrays would be sent to each in turn, and delay the start."""
 
     def __getitem__(self, index: int) -> np.ndarray:
-        scene = simulate_scene(np.random.default_rng([self.seed, index]), self.backgrounds)
+        backgrounds = [background.numpy() for background in self.backgrounds]
+        scene = simulate_scene(np.random.default_rng([self.seed, index]), backgrounds)
         return example(normalise(scene.image, (scene.pixel_size,) * 2), scene.covered)
 
 
@@ -42,7 +44,7 @@ class Supply:
     def __init__(
         self, seed: int, backgrounds: Sequence[np.ndarray], batch: int, steps: int, device: str
     ) -> None:
-        self.scenes = _Scenes(seed, backgrounds)
+        self.scenes = _Scenes(seed, [torch.tensor(image) for image in backgrounds])
         self.per_step = 0.075 * batch**0.5
         self.end = self._made_by(steps)
         kept = self._made_by(min(steps, LIFE))
