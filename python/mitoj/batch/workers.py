@@ -8,12 +8,12 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cache
 from multiprocessing.connection import Connection
 from typing import Any
 
 from mitoj.batch.options import BatchOptions
 from mitoj.errors import MitoJError
+from mitoj.threads import limit_threads
 
 SCHEDULER_LOST = "The Dask scheduler went away; start it again and run the same command."
 _CONNECT_SECONDS = 10
@@ -41,17 +41,8 @@ def open_executor(options: BatchOptions, images: int) -> Iterator[Executor]:
 
 def _on_one_thread(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a function in a worker, which has only one core to itself."""
-    _limit_threads()
+    limit_threads()
     return function(*arguments)
-
-
-@cache
-def _limit_threads() -> None:
-    import cv2
-    from threadpoolctl import threadpool_limits
-
-    cv2.setNumThreads(1)  # which the network obeys too
-    threadpool_limits(1)
 
 
 class ThisProcess(Executor):

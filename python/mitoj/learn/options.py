@@ -79,7 +79,7 @@ class TrainOptions(LabelledOptions):
     )
     batch: int = option(
         16,
-        "Patches in a batch. A large GPU is best used with 256.",
+        "Patches in a batch. More keep a GPU busier, and take more memory.",
         advanced=True,
         ge=8,
         le=1024,

@@ -1,6 +1,5 @@
 """An endless supply of simulated patches, cut on the device that learns from them."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,13 +7,13 @@ import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
-from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from mitoj.learn.examples import PATCH, example
 from mitoj.segment.normalise import normalise
 from mitoj.simulate.scenes import SHAPE, simulate_scene
+from mitoj.threads import limit_threads
 
 FIRST = 100
 """Scenes at the first step."""
@@ -37,8 +36,8 @@ class _Scenes(Dataset):
 class Supply:
     """The latest simulated scenes. A step always finds the same ones, also after a resume.
 
-    Simulating costs far more than learning, so each scene serves many patches, and the more the
-    larger a `batch` is. Beside a GPU, the idle cores simulate.
+    A scene costs far more than learning from a patch, so each serves many patches, and the more
+    the larger a `batch` is. Beside a GPU, the idle cores simulate.
     """
 
     def __init__(
@@ -49,7 +48,7 @@ class Supply:
         self.end = self._made_by(steps)
         kept = self._made_by(min(steps, LIFE))
         self.stock = torch.empty((kept, 3, *SHAPE), dtype=torch.float16, device=device)
-        self.workers = 0 if device == "cpu" else max((os.cpu_count() or 1) - 2, 1)
+        self.workers = 0 if device == "cpu" else max(cv2.getNumberOfCPUs() - 2, 1)
         self.coming: Iterator[Tensor] | None = None
         self.made = 0
 
@@ -88,8 +87,7 @@ class Supply:
 
 
 def _one_thread(_worker: int) -> None:
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
+    limit_threads()
 
 
 def varied(rng: Generator, patches: Tensor) -> Tensor:
