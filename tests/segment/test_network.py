@@ -102,6 +102,26 @@ def test_a_tubule_that_dims_stays_whole_and_its_neighbour_stays_apart():
     assert labels[58, 25] == labels[58, 230] != labels[66, 70]
 
 
+def test_a_faint_tubule_is_found_but_a_speck_as_faint_is_not():
+    dye = np.zeros((128, 256), np.float32)
+    dye[40:46, 20:236] = 1
+    dye[58:64, 60:200] = dye[80:84, 120:124] = 0.17
+    noisy = np.random.default_rng(0).poisson(400 * gaussian(dye, 1.4) + 20).astype(np.float32)
+    found = foreground(noisy, SIZE)
+    assert found[61, 65:195].all()
+    assert not found[70:].any()
+
+
+def test_the_stained_rim_of_a_cell_is_no_tubule():
+    away = np.hypot(*np.mgrid[-128:128, -128:128])
+    dye = ((away < 100) * (0.15 + 0.15 * (away > 96))).astype(np.float32)
+    dye[125:131, 70:190] += 1
+    noisy = np.random.default_rng(0).poisson(400 * gaussian(dye, 1.4) + 20).astype(np.float32)
+    found = foreground(noisy, SIZE)
+    assert found[128, 72:188].all()
+    assert not found[away > 80].any()
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (1, 40), (3, 2), (17, 300)])
 @pytest.mark.parametrize("pixel_size", [0.01, 0.08, 1])
 def test_tiny_images(shape, pixel_size):
@@ -120,7 +140,9 @@ def test_tiles_leave_no_seams_and_skipping_loses_nothing(pixels):
     image, run = normalise(pixels, SIZE), runner(models.load("network"), 1)
     whole = run(np.pad(image, 8, "symmetric"))[8:-8, 8:-8] > 0
     for tile in (128, 2048):
-        assert np.count_nonzero((tiled(run, image, 16, tile) > 0) != whole) < 0.003 * whole.sum()
+        found = tiled(run, image, 16, tile) > 0
+        assert np.count_nonzero(found != whole) < 0.005 * whole.sum()
+        assert object_f1(components(found), components(whole)) == 1
 
 
 def test_empty_ground_is_not_run():

@@ -48,6 +48,17 @@ def test_a_rod_covers_its_true_area(least_radius):
     assert drawing.covered.sum() * 0.08**2 == pytest.approx(area, rel=0.04)
 
 
+@pytest.mark.parametrize(("length", "fades"), [(1, False), (4, True)])
+def test_only_long_tubules_are_ever_faint(length, fades):
+    along = np.arange(0, length, STEP)[:, None]
+    rod = Tubule([2.04, 1] + along * [0, 1], np.full(len(along), 0.25))
+    rng, stain = np.random.default_rng(0), Stain(between=0, along=0, roundness=0, faintest=0.1)
+    tip = int(rod.points[-1, 1] / 0.08)
+    tips = [draw(rng, [[rod]], (50, 80), 0.08, stain).dye[25, tip] for _ in range(30)]
+    assert max(tips) == 1
+    assert 0.1 <= min(tips) < 0.4 if fades else min(tips) == 1
+
+
 @pytest.mark.parametrize("photons", [3, 300])
 def test_noise_is_shot_noise_plus_read_noise(photons):
     light = np.ones((200, 200), np.float32)

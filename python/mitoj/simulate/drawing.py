@@ -8,6 +8,9 @@ from numpy.random import Generator
 
 from mitoj.simulate.centrelines import STEP, Mitochondrion, undulation
 
+LONG = 1.6
+"""µm. Only longer tubules are ever faint, since a faint speck looks just like a vesicle."""
+
 
 @dataclass(frozen=True)
 class Stain:
@@ -27,6 +30,8 @@ class Stain:
         The SD of the outline's small bumps, in µm.
     margin
         How far the outline lies outside the dye, in µm, as it does around a stained matrix.
+    faintest
+        The brightness towards which some brighter, long tubules fall. By default none does.
     """
 
     between: float = 0.2
@@ -37,6 +42,7 @@ class Stain:
     cristae: float = 0.0
     roughness: float = 0.0
     margin: float = 0.0
+    faintest: float = np.inf
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,8 @@ def draw(
             if stain.cristae:
                 band = np.cumsum(STEP / 0.25 * np.exp(0.5 * undulation(rng, count, 0.2)))
                 brightness *= 1 + stain.cristae * np.cos(2 * np.pi * band)
+            if stain.faintest < level and count * STEP > LONG and rng.random() < 0.3:
+                brightness *= _fading(rng, count, stain.faintest / level)
             rise = undulation(rng, count, rng.uniform(1, 3.5))
             rise -= rise[np.abs(rise).argmin()]  # every tubule is in focus somewhere
             rows = np.column_stack(
@@ -112,6 +120,14 @@ def draw(
         period = max(rng.uniform(0.1, 0.5) / pixel_size, 1)
         dye *= np.exp(stain.speckle * smooth_noise(rng, shape, period))
     return Drawing(dye, covered, labels, height)
+
+
+def _fading(rng: Generator, count: int, least: float) -> np.ndarray:
+    """A factor along a tubule that falls from 1 towards `least`: at once, or on the way."""
+    position = np.arange(count) * STEP
+    start = -np.inf if rng.random() < 0.4 else rng.uniform(0, position[-1] - LONG / 2)
+    gone = np.clip((position - start) / rng.uniform(0.3, 2), 0, 1)
+    return least ** (gone * rng.uniform(0.5, 1))
 
 
 def _nearest(

@@ -14,8 +14,10 @@ from numpy.random import Generator
 from mitoj.filters import gaussian
 from mitoj.segment.normalise import resample
 from mitoj.simulate.centrelines import SITE, Habitat, Style, grow
+from mitoj.simulate.chance import between, sometimes
 from mitoj.simulate.drawing import Drawing, Stain, draw, smooth_noise
-from mitoj.simulate.optics import Microscope, defocus, detect, focus
+from mitoj.simulate.optics import Microscope, detect, focus
+from mitoj.simulate.stray import stray_light
 
 SIDE = 256
 SHAPE = (SIDE, SIDE)
@@ -24,12 +26,12 @@ LEAST_RADIUS = 1.25
 MARGINS = {"reconstructed": 0.06, "starved": 0.04}
 """µm from the dye to the outline. Clipping eats into the dye's edge, and few photons fray it."""
 MODALITIES = {
-    "widefield": 0.27,
-    "confocal": 0.28,
+    "widefield": 0.26,
+    "confocal": 0.26,
     "starved": 0.11,
     "reconstructed": 0.17,
     "sharp": 0.09,
-    "coarse": 0.08,
+    "coarse": 0.11,
 }
 """The share of scenes of each kind. Reconstructed is SIM with its background clipped to black;
 sharp stands for STED, Airyscan and deconvolution."""
@@ -60,7 +62,7 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
     least += MARGINS.get(modality, 0)
     style, habitat = _style(rng, least, grid, MARGINS.get(modality, 0)), _habitat(rng, SIDE * grid)
     empty = rng.random() < 0.05
-    stain = _stain(rng, modality)
+    stain = _stain(rng, modality, microscope.photons)
     drawing = draw(rng, [] if empty else grow(rng, habitat, style), SHAPE, grid, stain, least)
     dye, covered = _rising(rng, drawing, grid, modality), drawing.covered
     if not empty and rng.random() < 0.2:  # a second layer, whose tubules cross the first's
@@ -75,7 +77,7 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
 
     light = focus(dye, grid, microscope)
     cell = gaussian(cv2.resize(habitat.density, SHAPE), 0.6 / grid)
-    light += _stray_light(rng, habitat, style, cell, grid, modality, empty)
+    light += stray_light(rng, habitat, style, cell, grid, modality, empty)
     light *= np.exp(rng.uniform(0, 0.35) * smooth_noise(rng, SHAPE, rng.uniform(4, 12) / grid))
     if backgrounds and grid == 0.08 and rng.random() < 0.25:
         light += rng.uniform(0.5, 1.5) * _crop(
@@ -90,86 +92,83 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
     return Scene(image.astype(np.float32), pixel_size, covered, modality)
 
 
-def _between(rng: Generator, low: float, high: float) -> float:
-    """A value whose logarithm is uniform."""
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
-
-def _sometimes(rng: Generator, chance: float, low: float, high: float) -> float:
-    return float(rng.uniform(low, high)) if rng.random() < chance else 0.0
-
-
 def _microscope(rng: Generator, modality: str) -> tuple[float, Microscope]:
     """A pixel size in µm, and a microscope."""
     sizes = (0.08, rng.uniform(0.04, 0.079), rng.uniform(0.085, 0.17))
     pixel_size = float(rng.choice(sizes, p=(0.35, 0.33, 0.32)))
     common = Microscope(
-        skirt=_sometimes(rng, 0.6, 0, 0.4),
-        haze=_sometimes(rng, 0.7, 0, 1),
-        haze_width=_between(rng, 0.6, 2.5),
-        photons=_between(rng, 12, 1000),
-        read_noise=_between(rng, 0.5, 4),
-        grain=_sometimes(rng, 0.15, 0.3, 0.8),
+        skirt=sometimes(rng, 0.6, 0, 0.4),
+        haze=sometimes(rng, 0.7, 0, 1),
+        haze_width=between(rng, 0.6, 2.5),
+        photons=between(rng, 12, 1000),
+        read_noise=between(rng, 0.5, 4),
+        grain=sometimes(rng, 0.15, 0.3, 0.8),
     )
     if modality == "widefield":
         return pixel_size, replace(
             common,
             blur=rng.uniform(0.09, 0.17),
-            skirt=_sometimes(rng, 0.75, 0, 0.9),
+            skirt=sometimes(rng, 0.75, 0, 0.9),
             haze=rng.uniform(0.1, 2),
-            photons=_between(rng, 25, 1500),
-            row_noise=_sometimes(rng, 0.4, 0, 0.5) * common.read_noise,
+            photons=between(rng, 25, 1500),
+            row_noise=sometimes(rng, 0.4, 0, 0.5) * common.read_noise,
         )
     if modality == "confocal":
         return pixel_size, replace(
             common,
             blur=rng.uniform(0.055, 0.145),
-            photons=_between(rng, 8, 400),
-            gain_noise=_sometimes(rng, 0.4, 0.2, 0.8),
+            photons=between(rng, 8, 400),
+            gain_noise=sometimes(rng, 0.4, 0.2, 0.8),
         )
     if modality == "starved":
         return rng.uniform(0.08, 0.17), replace(
             common,
             blur=rng.uniform(0.075, 0.145),
             haze=common.haze * 0.4,
-            photons=_between(rng, 0.7, 8),
-            read_noise=_sometimes(rng, 0.4, 0, 0.3),
-            gain_noise=_sometimes(rng, 0.6, 0.2, 0.8),
+            photons=between(rng, 0.7, 8),
+            read_noise=sometimes(rng, 0.4, 0, 0.3),
+            gain_noise=sometimes(rng, 0.6, 0.2, 0.8),
         )
     if modality == "reconstructed":
         return 0.08, replace(
             common,
             blur=rng.uniform(0.04, 0.085),
-            ringing=_sometimes(rng, 0.7, 0, 0.9),
-            grain=rng.uniform(0.3, 1.1),
-            mottle=rng.uniform(0.05, 0.3),
+            skirt=rng.uniform(0, 0.6),
+            haze=rng.uniform(0, 1.5),
+            haze_width=between(rng, 0.5, 1.5),
+            ringing=sometimes(rng, 0.7, 0, 0.9),
+            photons=between(rng, 30, 1000),
+            grain=rng.uniform(0.3, 0.9),
+            mottle=between(rng, 0.04, 0.3),
         )
     if modality == "sharp":
         return min(pixel_size, rng.uniform(0.04, 0.09)), replace(
             common,
             blur=rng.uniform(0.025, 0.08),
-            ringing=_sometimes(rng, 0.3, 0, 0.6),
-            photons=_between(rng, 4, 400),
-            grain=_sometimes(rng, 0.4, 0.4, 1.5),
+            ringing=sometimes(rng, 0.3, 0, 0.6),
+            photons=between(rng, 4, 400),
+            grain=sometimes(rng, 0.4, 0.4, 1.5),
         )
-    pixel_size = _between(rng, 0.16, 0.45)
-    return pixel_size, replace(common, blur=rng.uniform(0.08, 0.12 + 0.3 * pixel_size))
+    pixel_size = between(rng, 0.16, 0.45)
+    return pixel_size, replace(
+        common, blur=rng.uniform(0.08, 0.12 + 0.3 * pixel_size), photons=between(rng, 12, 3000)
+    )
 
 
 def _style(rng: Generator, least_radius: float, grid: float, margin: float) -> Style:
-    length = _between(rng, 0.9, 8)
+    length = between(rng, 0.9, 8)
     return Style(
         length=length,
         radius=margin / 2 + float(np.clip(rng.lognormal(np.log(0.23), 0.33), 0.1, 0.52)),
         radius_spread=rng.uniform(0.04, 0.25),
         beading=rng.uniform(0.03, 0.28),
-        bend=_between(rng, 0.3, 1.6),
-        branching=_sometimes(rng, 0.8, 0, 0.45),
-        budding=_sometimes(rng, 0.5, 0, 0.5),
+        bend=between(rng, 0.3, 1.6),
+        branching=sometimes(rng, 0.8, 0, 0.45),
+        budding=sometimes(rng, 0.5, 0, 0.5),
         puncta=rng.uniform(0, min(0.9 / length**0.7, 0.8)),
-        swollen=_sometimes(rng, 0.6, 0, 0.18),
-        rings=_sometimes(rng, 0.5, 0, 0.12),
-        coverage=_between(rng, 0.13 if rng.random() < 0.9 else 0.03, 0.5) * (0.08 / grid) ** 0.7,
+        swollen=sometimes(rng, 0.6, 0, 0.18),
+        rings=sometimes(rng, 0.5, 0, 0.12),
+        coverage=between(rng, 0.13 if rng.random() < 0.8 else 0.02, 0.5) * (0.08 / grid) ** 0.7,
         alignment=rng.random(),
         crowding=rng.uniform(0, 0.5),
         gap=grid * rng.uniform(0.9, 2),
@@ -179,22 +178,28 @@ def _style(rng: Generator, least_radius: float, grid: float, margin: float) -> S
 
 def _habitat(rng: Generator, extent: float) -> Habitat:
     shape = (int(extent / SITE) + 1,) * 2
-    density = smooth_noise(rng, shape, rng.uniform(8, 25)) + rng.uniform(0.2, 2.2)
+    density = smooth_noise(rng, shape, rng.uniform(8, 25))
+    if rng.random() < 0.25:  # a band, as around a nucleus or along a process
+        density = 2 - np.abs(density - np.median(density)) / rng.uniform(0.15, 0.4)
+    else:
+        density += rng.uniform(0.2, 2.2)
     density = np.clip(density - min(density.max() - 1, 0), 0, 1)
     return Habitat(density, rng.uniform(0, 7) + 0.7 * smooth_noise(rng, shape, 25))
 
 
-def _stain(rng: Generator, modality: str) -> Stain:
+def _stain(rng: Generator, modality: str, photons: float) -> Stain:
     resolved = modality in ("reconstructed", "sharp")
+    uneven = modality not in ("reconstructed", "coarse") and rng.random() < 0.5
     return Stain(
         between=rng.uniform(0.05, 0.3 if modality == "reconstructed" else 0.5),
         along=rng.uniform(0.03, 0.33),
-        speckle=_sometimes(rng, 0.6, 0, 0.35),
+        speckle=sometimes(rng, 0.6, 0, 0.35),
         roundness=float(np.clip(rng.uniform(-0.5, 1.3), 0, 1)),
-        hollow=_sometimes(rng, 0.35 if resolved else 0.1, 0.3, 0.85),
-        cristae=_sometimes(rng, 0.4 if resolved else 0, 0.2, 0.8),
-        roughness=_sometimes(rng, 0.6, 0, 0.04),
+        hollow=sometimes(rng, 0.45 if resolved else 0.1, 0.2, 0.85),
+        cristae=sometimes(rng, 0.4 if resolved else 0, 0.2, 0.8),
+        roughness=sometimes(rng, 0.6, 0, 0.04),
         margin=MARGINS.get(modality, 0),
+        faintest=max(0.1, 1.2 / photons**0.5) if uneven else np.inf,  # clear of the noise
     )
 
 
@@ -206,54 +211,7 @@ def _rising(rng: Generator, drawing: Drawing, grid: float, modality: str) -> np.
     away = np.minimum(np.abs(drawing.height) * rng.uniform(0.3, 1), 1) ** 1.5
     soft = gaussian(drawing.dye * away, rng.uniform(0.03, 0.24 if wide else 0.12) / grid)
     least = 0.4 if modality in ("widefield", "reconstructed") else 0.1
-    return drawing.dye * (1 - away) + soft * _between(rng, least, 1)
-
-
-def _stray_light(
-    rng: Generator,
-    habitat: Habitat,
-    style: Style,
-    cell: np.ndarray,
-    grid: float,
-    modality: str,
-    empty: bool,
-) -> np.ndarray:
-    """Light that is not from mitochondria in focus."""
-    wide = modality in ("widefield", "coarse")
-    reconstructed = modality == "reconstructed"
-    strength = _between(rng, *((0.3, 1.3) if wide else (0.15, 1) if reconstructed else (0.03, 0.6)))
-    light = np.full(SHAPE, _sometimes(rng, 0.6, 0, 1) ** 2 * strength, np.float32)
-    if not (wide or reconstructed) and rng.random() < 0.2:  # a clean, thin sample
-        return light
-    if rng.random() < (0.85 if wide or reconstructed else 0.45):  # mitochondria above and below
-        others = replace(style, coverage=style.coverage * rng.uniform(0.2, 0.9), gap=-1, crowding=0)
-        layer = draw(rng, grow(rng, habitat, others), SHAPE, grid, Stain(between=0.3, along=0.3))
-        near = layer.dye * (layer.labels % 2 == 1) * (not empty)
-        radius = _between(rng, 0.7, 1.6) * (grid / 0.08) ** 0.7
-        light += strength * rng.uniform(0.5, 2) * defocus(layer.dye - near, grid, radius)
-        # Optical sectioning dims the next layer before it blurs it much.
-        radius = rng.uniform(*((0.5, 0.8) if wide else (0.1, 0.4) if reconstructed else (0.2, 0.5)))
-        level = rng.uniform(0.3, 1) * (0.9 if wide else 0.55 if reconstructed else 0.35)
-        light += level * defocus(near, grid, radius * (grid / 0.08) ** 0.7)
-    if rng.random() < 0.7:  # cytosol, mottled, with the cell's edge
-        mottle = rng.uniform(0, 0.3) * smooth_noise(rng, SHAPE, rng.uniform(0.7, 3) / grid)
-        mottle += _sometimes(rng, 0.5, 0, 0.12) * smooth_noise(rng, SHAPE, rng.uniform(3, 8))
-        body = gaussian((cell > 0.02).astype(np.float32), rng.uniform(0.15, 1.5) / grid)
-        light += strength * rng.uniform(0, 0.5) * (body + cell) * np.exp(mottle)
-    if rng.random() < 0.25:  # a nucleus, or a dead cell
-        body = np.zeros(SHAPE, np.float32)
-        axes = (rng.uniform(4, 14, 2) / grid).tolist()
-        cv2.ellipse(body, (rng.uniform(0, SIDE, 2).tolist(), axes, rng.uniform(0, 180)), (1.0,), -1)
-        body *= np.exp(rng.uniform(0, 0.15) * smooth_noise(rng, SHAPE, rng.uniform(0.7, 3) / grid))
-        light += _between(rng, 0.05, 1.2) * gaussian(body, _between(rng, 0.2, 2) / grid)
-    if not empty and rng.random() < 0.3:  # faintly stained reticulum
-        mesh = np.exp(-((smooth_noise(rng, SHAPE, rng.uniform(0.7, 2) / grid) / 0.2) ** 2))
-        light += rng.uniform(0.02, 0.2) * cell * gaussian(mesh, rng.uniform(0.08, 0.2) / grid)
-    if not empty and rng.random() < 0.5:  # faintly stained vesicles
-        specks = (rng.random(SHAPE, np.float32) < rng.uniform(0, 6e-4)).astype(np.float32)
-        spot = rng.uniform(0.09, 0.2) / grid
-        light += rng.uniform(0.03, 0.25) * 2 * np.pi * spot**2 * gaussian(specks, spot)
-    return light
+    return drawing.dye * (1 - away) + soft * between(rng, least, 1)
 
 
 def _crop(rng: Generator, image: np.ndarray) -> np.ndarray:
@@ -268,8 +226,8 @@ def _export(rng: Generator, counts: np.ndarray, microscope: Microscope, empty: b
     if rng.random() < 0.08:  # hot pixels
         counts.flat[rng.integers(counts.size, size=5)] += top * rng.uniform(0.3, 2, 5)
     if microscope.mottle or rng.random() < 0.12:  # background subtracted and clipped
-        counts = counts - _sometimes(rng, 0.6, 0.3, 1) * gaussian(counts, _between(rng, 8, 30))
-        depth = rng.uniform(0.03, 0.25) if microscope.mottle else rng.uniform(-0.03, 0.1)
+        counts = counts - sometimes(rng, 0.5, 0.2, 1) * gaussian(counts, between(rng, 12, 40))
+        depth = between(rng, 0.01, 0.25) if microscope.mottle else rng.uniform(-0.03, 0.1)
         floor = np.quantile(counts[::2, ::2], 0.2) + depth * microscope.photons
         counts = np.maximum(counts - float(floor), 0)
         top = max(float(np.quantile(counts[::2, ::2], 0.998)), 1.0)
@@ -278,6 +236,6 @@ def _export(rng: Generator, counts: np.ndarray, microscope: Microscope, empty: b
     if rng.random() < 0.08:  # a display gamma
         counts = top * ((counts - counts.min()) / top) ** rng.uniform(0.65, 1.3)
     if rng.random() < 0.4:  # few grey levels
-        step = top / _between(rng, 12, 255)
+        step = top / between(rng, 12, 255)
         counts = np.round(counts / step + rng.random()) * step
     return counts
