@@ -31,6 +31,10 @@ def dice(found, truth):
     return pixel_scores(found, truth)["f1"]
 
 
+def imaged(dye, photons):
+    return np.random.default_rng(0).poisson(photons * gaussian(dye, 1.4) + 20).astype(np.float32)
+
+
 @pytest.mark.parametrize(
     ("pixel_size", "photons", "least_dice", "least_f1"),
     [(0.04, 100, 0.93, 0.93), (0.08, 300, 0.93, 0.93), (0.12, 5, 0.8, 0.7), (0.3, 300, 0.7, 0.6)],
@@ -96,8 +100,7 @@ def test_a_tubule_that_dims_stays_whole_and_its_neighbour_stays_apart():
     dye = np.zeros((128, 256), np.float32)
     dye[55:61, 20:236] = 1 - 0.7 * np.exp(-np.square(np.linspace(-3, 3, 216)))
     dye[63:69, 40:110] = 1
-    noisy = np.random.default_rng(0).poisson(150 * gaussian(dye, 1.4) + 20).astype(np.float32)
-    labels = components(foreground(noisy, SIZE))
+    labels = components(foreground(imaged(dye, photons=150), SIZE))
     assert labels.max() == 2
     assert labels[58, 25] == labels[58, 230] != labels[66, 70]
 
@@ -106,8 +109,7 @@ def test_a_faint_tubule_is_found_but_a_speck_as_faint_is_not():
     dye = np.zeros((128, 256), np.float32)
     dye[40:46, 20:236] = 1
     dye[58:64, 60:200] = dye[80:84, 120:124] = 0.17
-    noisy = np.random.default_rng(0).poisson(400 * gaussian(dye, 1.4) + 20).astype(np.float32)
-    found = foreground(noisy, SIZE)
+    found = foreground(imaged(dye, photons=400), SIZE)
     assert found[61, 65:195].all()
     assert not found[70:].any()
 
@@ -116,8 +118,7 @@ def test_the_stained_rim_of_a_cell_is_no_tubule():
     away = np.hypot(*np.mgrid[-128:128, -128:128])
     dye = ((away < 100) * (0.15 + 0.15 * (away > 96))).astype(np.float32)
     dye[125:131, 70:190] += 1
-    noisy = np.random.default_rng(0).poisson(400 * gaussian(dye, 1.4) + 20).astype(np.float32)
-    found = foreground(noisy, SIZE)
+    found = foreground(imaged(dye, photons=400), SIZE)
     assert found[128, 72:188].all()
     assert not found[away > 80].any()
 

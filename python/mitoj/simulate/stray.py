@@ -24,8 +24,8 @@ def stray_light(
     modality: str,
     empty: bool,
 ) -> np.ndarray:
-    """The light (Y, X) in and around a square `cell`, whose pixels are `grid` µm wide."""
-    shape = (len(cell), len(cell))
+    """The light (Y, X) in and around a `cell`, whose pixels are `grid` µm wide."""
+    shape, coarseness = cell.shape, (grid / 0.08) ** 0.7
     wide = modality in ("widefield", "coarse")
     reconstructed = modality == "reconstructed"
     strength = between(rng, *((0.3, 1.3) if wide else (0.15, 1) if reconstructed else (0.03, 0.6)))
@@ -36,17 +36,17 @@ def stray_light(
         others = replace(style, coverage=style.coverage * rng.uniform(0.2, 0.9), gap=-1, crowding=0)
         layer = draw(rng, grow(rng, habitat, others), shape, grid, _LAYER)
         near = layer.dye * (layer.labels % 2 == 1) * (not empty)
-        radius = between(rng, 0.7, 1.6) * (grid / 0.08) ** 0.7
+        radius = between(rng, 0.7, 1.6) * coarseness
         light += strength * rng.uniform(0.5, 2) * defocus(layer.dye - near, grid, radius)
         # Optical sectioning dims the next layer before it blurs it much.
         radius = rng.uniform(*((0.5, 0.8) if wide else (0.1, 0.4) if reconstructed else (0.2, 0.5)))
         level = rng.uniform(0.3, 1) * (0.9 if wide else 0.55 if reconstructed else 0.35)
-        light += level * defocus(near, grid, radius * (grid / 0.08) ** 0.7)
+        light += level * defocus(near, grid, radius * coarseness)
     if not empty and rng.random() < (0.6 if reconstructed else 0.2):  # the pile in a thick cell
         pile = Style(coverage=rng.uniform(0.4, 0.9) * 0.08 / grid, alignment=0.8, gap=-1)
         layer = draw(rng, grow(rng, habitat, pile), shape, grid, _LAYER)
         thick = (0.6 + 0.5 * smooth_noise(rng, shape, rng.uniform(4, 10) / grid)).clip(0, 1.3)
-        radius = (style.radius + rng.uniform(0.3, 0.8)) * (grid / 0.08) ** 0.7
+        radius = (style.radius + rng.uniform(0.3, 0.8)) * coarseness
         light += rng.uniform(0.5, 1.6) * thick * defocus(layer.dye, grid, radius)
     if rng.random() < 0.7:  # cytosol, mottled, with the cell's edge
         mottle = rng.uniform(0, 0.3) * smooth_noise(rng, shape, rng.uniform(0.7, 3) / grid)
@@ -58,9 +58,7 @@ def stray_light(
     if rng.random() < 0.25:  # a nucleus, or a dead cell
         body = np.zeros(shape, np.float32)
         axes = (rng.uniform(4, 14, 2) / grid).tolist()
-        cv2.ellipse(
-            body, (rng.uniform(0, len(cell), 2).tolist(), axes, rng.uniform(0, 180)), (1.0,), -1
-        )
+        cv2.ellipse(body, (rng.uniform(0, shape).tolist(), axes, rng.uniform(0, 180)), (1.0,), -1)
         body *= np.exp(rng.uniform(0, 0.15) * smooth_noise(rng, shape, rng.uniform(0.7, 3) / grid))
         light += between(rng, 0.05, 1.2) * gaussian(body, between(rng, 0.2, 2) / grid)
     if not empty and rng.random() < 0.4:  # faintly stained reticulum
