@@ -83,6 +83,26 @@ def test_untouched_results_hold_no_correction(results):
         trained(results)
 
 
+def test_the_answers_of_a_model_that_has_gone_are_no_corrections(drawn, tmp_path):
+    """As after an upgrade, when the shipped classifier is another."""
+    first = tmp_path / "first"
+    models.save(first, {"subtypes": trained(None, examples=100).part})
+    images = {"+Dox  é.tif": drawn[0].labels * 3, "b.tif": drawn[1].labels}
+    results = results_of(tmp_path, images, model=first)
+    moved = first.rename(tmp_path / "moved")
+    now = mitoj.analyze(drawn[1].labels, method="mask", pixel_size=0.08, model=TINY).objects
+    then = pd.read_csv(results / "objects.csv").query("image == 'b.tif'")
+    assert list(now["subtype"]) != list(then["subtype"])
+
+    count = edit(results, "image == 'b.tif' and subtype == 'small_globule'", "swollen_globule")
+    learnt = f"of your {count} corrections"
+    assert learnt in train_subtypes(results, SubtypeOptions(), TINY).summary[2]
+    shutil.rmtree(results / ".mitoj")
+    assert learnt in train_subtypes(results, SubtypeOptions(), moved).summary[2]
+    with pytest.raises(MitoJError, match="give that classifier as model"):
+        train_subtypes(results, SubtypeOptions(), TINY)
+
+
 def test_the_table_as_spreadsheets_save_it_gives_the_same_model(results):
     count = edit(results, "subtype == 'twisted_tubule'", "straight_tubule")
     plainly = trained(results)

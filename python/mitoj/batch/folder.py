@@ -14,7 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from mitoj.batch.records import FILES, RECORDS, Record, checksum, record_folder
+from mitoj.batch.records import FILES, Record, checksum
 from mitoj.errors import MitoJError
 from mitoj.io import results, stored_settings
 from mitoj.io.atomic import replacing
@@ -80,7 +80,7 @@ class Folder:
         self.path, self.drafts, self.ours = path, drafts, ours
         self.kept: list[Path] = []
         self._run = run
-        self._records = path / RECORDS
+        self._records = path / results.RECORDS
         self._ledger = path / results.STATE / "written.json"
         self._written: dict[str, list[str]] = {}
         self._made_from: dict[str, str] = {}
@@ -89,7 +89,7 @@ class Folder:
             self._written, self._made_from = stored["checksums"], stored["made_from"]
 
     def record_folder(self, image: str) -> Path:
-        return record_folder(self.path, image)
+        return results.record_folder(self.path, image)
 
     def record(self, image: str) -> Record | None:
         """An image's finished analysis with these settings."""

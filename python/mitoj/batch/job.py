@@ -10,14 +10,14 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mitoj.batch.records import FILES, Record, Stamps, checksum, rows_name
+from mitoj.batch.records import FILES, Record, Stamps, checksum
 from mitoj.batch.tables import append_rows
 from mitoj.errors import MitoJError
 from mitoj.image import Image
 from mitoj.io.axes import with_named_axes
 from mitoj.io.limits import require_within_limits
 from mitoj.io.read import open_images
-from mitoj.io.results import TABLES, plane_folder
+from mitoj.io.results import TABLES, plane_folder, rows_name
 from mitoj.io.stored_settings import StoredRun
 from mitoj.progress import Progress, silent
 

@@ -32,7 +32,7 @@ def publish(
     checksums = []
     for done, table in enumerate(results.TABLES):
         progress("Writing the tables", done, len(results.TABLES))
-        parts = [folder.record_folder(image) / records.rows_name(table, n) for image, n in series]
+        parts = [folder.record_folder(image) / results.rows_name(table, n) for image, n in series]
         tables.merge(parts, draft := folder.drafts / f"{table}.csv")
         with _unless_open(draft.name, summary):
             checksums.append(folder.publish(draft.name, draft))

@@ -6,10 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from mitoj.io.results import STATE
-
 FORMAT = 1
-RECORDS = f"{STATE}/images"
 FILE_NAME = "record.json"
 FILES = "files"
 """The sub-folder of a draft that holds the image's files, until they are moved into view."""
@@ -62,15 +59,6 @@ class Record:
         except (OSError, ValueError, TypeError, AttributeError):
             return None
         return record if whole and record.format == FORMAT else None
-
-
-def record_folder(results: Path, image: str) -> Path:
-    """Where a results folder keeps an image's record."""
-    return results / RECORDS / hashlib.sha256(image.encode()).hexdigest()[:20]
-
-
-def rows_name(table: str, series: int) -> str:
-    return f"{table}.{series}.rows"
 
 
 def stamps_of(files: Iterable[Path]) -> Stamps:

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from mitoj.batch.options import BatchOptions
-from mitoj.batch.records import Record, record_folder, stamps_of
+from mitoj.batch.records import Record, stamps_of
 from mitoj.batch.run import run_batch
 from mitoj.errors import MitoJError
-from mitoj.io.results import Results, open_results
+from mitoj.io.results import Results, open_results, record_folder
 from mitoj.io.stored_settings import StoredRun
 from mitoj.profile.options import CompareOptions
 from mitoj.progress import Progress, silent

@@ -30,7 +30,8 @@ def _teach_subtypes(request: Request, objects: Objects, options: TrainOptions) -
     from mitoj.learn.subtype_training import adapt_subtypes
 
     groups = [
-        (analysis.scene, [own[0].group for own in rois]) for analysis, rois in objects.analyses()
+        (analysis.scene, [own[0].group if marks.is_regrouped(own[0]) else 0 for own in rois])
+        for analysis, rois in objects.analyses()
     ]
     trained = adapt_subtypes(groups, options, options.model, options.seed, request.progress)
     kept = models.parts(options.model) if options.model else {}

@@ -23,6 +23,7 @@
 """
 
 import csv
+import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -46,7 +47,7 @@ WORKBOOK, REPORT, SAMPLES, FAILURES = "results.xlsx", "report.html", "samples.cs
 LABELS, ROIS, OVERLAY = "labels.tif", "RoiSet.zip", "overlay.png"
 SKELETON, SKELETON_OVERLAY, CELLS = "skeleton.tif", "skeleton.png", "cells.tif"
 DEPTH, NETWORK = "depth.png", "network.graphml"
-SOURCES = f"{STATE}/sources.json"
+SOURCES, RECORDS = f"{STATE}/sources.json", f"{STATE}/images"
 # Columns that hold users' text, which may look like a number or be empty.
 TEXT_COLUMNS = ("image", "series_name", "cell_name", "subtype", "notes", "warnings")
 
@@ -74,6 +75,16 @@ def image_folder(image: str) -> PurePosixPath:
 def plane_folder(series: int, frame: int, slice: int) -> str:
     """The sub-folder of one of an image's several planes."""
     return f"s{series}_t{frame}_z{slice}"
+
+
+def record_folder(results: Path, image: str) -> Path:
+    """Where a results folder keeps an image's record."""
+    return results / RECORDS / hashlib.sha256(image.encode()).hexdigest()[:20]
+
+
+def rows_name(table: str, series: int) -> str:
+    """The CSV file, within a record's folder, of one series' rows."""
+    return f"{table}.{series}.rows"
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from mitoj.columns import KEYS
 from mitoj.errors import MitoJError
-from mitoj.io.results import PlaneFiles, Results
+from mitoj.io.results import STATE, PlaneFiles, Results, record_folder, rows_name
 from mitoj.io.sheet import read_numbers, read_table
 from mitoj.measure.scene import Scene
 from mitoj.progress import Progress
@@ -102,6 +102,23 @@ def measure_results(
     return StoredObjects(
         planes, pd.concat(keys).set_index(list(OBJECT_KEYS)), np.concatenate(features)
     )
+
+
+def recorded_subtypes(results: Results, measured: StoredObjects) -> np.ndarray:
+    """Each object's subtype in the rows that are kept for resuming, which nobody edits."""
+    tables = []
+    for image, series in measured.keys.index.droplevel(OBJECT_KEYS[2:]).unique():
+        path = record_folder(results.folder, image) / rows_name("objects", series)
+        if not path.is_file():
+            raise MitoJError(
+                f"'{results.folder}' has lost its hidden folder {STATE}, and another classifier "
+                "made it, so your corrections cannot be told from that one's answers; copy the "
+                "whole folder again, or give that classifier as model."
+            )
+        columns = [*OBJECT_KEYS[1:], "subtype"]
+        table = pd.read_csv(path, usecols=columns, dtype={"subtype": str}, keep_default_na=False)
+        tables.append(table.assign(image=image).set_index(list(OBJECT_KEYS)))
+    return pd.concat(tables)["subtype"].reindex(measured.keys.index).to_numpy(object)
 
 
 def labelled_rows(sheet: Path, measured: StoredObjects) -> Iterator[tuple[int, str, str]]:

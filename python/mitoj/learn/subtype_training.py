@@ -16,7 +16,12 @@ from mitoj.learn.subtype_classes import chosen_classes, require_known
 from mitoj.learn.subtype_discovery import named_objects
 from mitoj.learn.subtype_fitting import LEAST_EXAMPLES, Examples, Parameters, train
 from mitoj.learn.subtype_shipped import shipped_examples
-from mitoj.learn.subtype_sources import StoredObjects, labelled_rows, measure_results
+from mitoj.learn.subtype_sources import (
+    StoredObjects,
+    labelled_rows,
+    measure_results,
+    recorded_subtypes,
+)
 from mitoj.measure.scene import Scene
 from mitoj.progress import Progress, silent
 from mitoj.subtype import ensemble
@@ -67,20 +72,14 @@ def train_subtypes(
 
     results, sheet = results_and_sheet(source)
     base = ensemble.load(model or results.settings.model)
-    moved = results.settings.model is not None and not results.settings.model.exists()
-    used = models.load("subtypes", model if moved else results.settings.model)
-    judge, classes = ensemble.from_part(used), chosen_classes(options, base.classes)
+    classes = chosen_classes(options, base.classes)
     measured = measure_results(results, progress, base.features)
-    labels = [*labelled_rows(sheet, measured), *_grouped_rois(measured, judge, classes)]
-    changed = _changes(labels, judge.predict(measured.features)[0], classes)
+    given = _given(results, measured, model)
+    known = (*classes, *base.classes, *set(given))
+    labels = [*labelled_rows(sheet, measured), *_grouped_rois(measured, known)]
+    changed = _changes(labels, given, classes)
     values = measured.features[list(changed)]
-    trained = _adapted(base, classes, values, list(changed.values()), options, rng, progress)
-    if used.checksum != results.run.models["subtypes"]:
-        trained.summary.append(
-            "The model that made these results is no longer here, so every label that the present "
-            "one disagrees with counted as a correction."
-        )
-    return trained
+    return _adapted(base, classes, values, list(changed.values()), options, rng, progress)
 
 
 def adapt_subtypes(
@@ -97,7 +96,7 @@ def adapt_subtypes(
     for scene, groups in scenes_and_groups:
         features = measure_features(scene, base.features)
         labels = [
-            (row, _class_of(group, f"ROI {row + 1}", base, classes), f"ROI {row + 1}")
+            (row, _class_of(group, f"ROI {row + 1}", (*classes, *base.classes)), f"ROI {row + 1}")
             for row, group in enumerate(groups)
             if group
         ]
@@ -115,9 +114,17 @@ def results_and_sheet(source: Path) -> tuple[Results, Path]:
     return open_results(source), source / "objects.csv"
 
 
-def _grouped_rois(
-    measured: StoredObjects, judge: Ensemble, classes: tuple[str, ...]
-) -> Iterator[tuple[int, str, str]]:
+def _given(results: Results, measured: StoredObjects, model: Path | None) -> np.ndarray:
+    """The subtypes that the analysis gave. Another model's would make corrections up."""
+    for folder in (model, results.settings.model):
+        if folder is None or folder.exists():
+            part = models.load("subtypes", folder)
+            if part.checksum == results.run.models["subtypes"]:
+                return ensemble.from_part(part).predict(measured.features)[0]
+    return recorded_subtypes(results, measured)
+
+
+def _grouped_rois(measured: StoredObjects, known: Sequence[str]) -> Iterator[tuple[int, str, str]]:
     """For each ROI with a group: its object's row, the group's class, and where the ROI is."""
     numbers = measured.keys.index.get_level_values("object").tolist()
     row_of = {key: row for row, key in enumerate(zip(measured.keys["plane"], numbers, strict=True))}
@@ -132,11 +139,11 @@ def _grouped_rois(
                         f"{where} is not named after an object; give it back its name, or set its "
                         "group to 0."
                     )
-                yield row, _class_of(roi.group, where, judge, classes), where
+                yield row, _class_of(roi.group, where, known), where
 
 
-def _class_of(group: int, where: str, judge: Ensemble, classes: tuple[str, ...]) -> str:
-    for name in (*classes, *judge.classes):
+def _class_of(group: int, where: str, known: Sequence[str]) -> str:
+    for name in known:
         if group_of(name) == group:
             return name
     example = f"my_class_{group}" if group > len(SUBTYPES) else SUBTYPES[group - 1]
