@@ -4,6 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from mitoj import models
 from mitoj.errors import MitoJError
 from mitoj.io.results import as_text, from_text
 from mitoj.io.stored_settings import StoredRun, read_run, resolve_settings
@@ -93,3 +94,17 @@ def test_any_file_gives_settings_or_a_message(tmp_path_factory, content):
 def test_text_that_a_spreadsheet_would_run_comes_back_as_it_was(text):
     assert not as_text(text).startswith(tuple("=+-@\t"))
     assert from_text(as_text(text)) == text
+
+
+def test_a_changed_model_of_the_users_is_refused_but_a_newer_shipped_part_is_not(tmp_path):
+    models.save(tmp_path / "model", {"network": models.load("network")})
+    run = json.loads(stored(tmp_path, model=tmp_path / "model").to_json())
+
+    def repeated(changed):
+        checksums = run["models"] | {changed: "earlier"}
+        (tmp_path / "settings.json").write_text(json.dumps(run | {"models": checksums}))
+        return resolve_settings(settings=tmp_path)
+
+    assert repeated("subtypes").model == (tmp_path / "model").resolve()
+    with pytest.raises(MitoJError, match=r"The network model in .* is not the one"):
+        repeated("network")

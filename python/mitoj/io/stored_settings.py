@@ -107,7 +107,8 @@ def resolve_settings(**options: Any) -> Settings:
     overrides = given.model_dump(include=given.model_fields_set)
     settings = Settings.parse(**stored.settings.model_dump() | overrides)
     if "model" not in overrides and settings.model is not None:
-        for part in stored.other_models(StoredRun.of(settings)):
+        changed = stored.other_models(StoredRun.of(settings))
+        for part in models.parts(settings.model).keys() & changed:
             raise MitoJError(
                 f"The {part} model in '{settings.model}' is not the one that the stored run "
                 "used; give model to say which to use."
