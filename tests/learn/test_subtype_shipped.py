@@ -10,7 +10,7 @@ from mitoj.subtype.features import FEATURES
 def test_the_labelled_table_holds_todays_features_and_credits_its_sources():
     table = pd.read_csv(LABELLED)
     assert list(table) == ["source", "pixel_um", "subtype", "doubtful", *FEATURES]
-    assert set(table["source"]) == {"bioailab/physeg", "quinngroup/ornet", "generated"}
+    assert set(table["source"]) == {"bioailab/physeg", "quinngroup/ornet", "generated", "simulated"}
     assert np.isfinite(labelled().values).all()
 
 
@@ -24,7 +24,7 @@ def test_a_small_training_set_has_both_kinds_of_example():
     examples = shipped_examples(300, np.random.default_rng(0), silent)
     known = {row.tobytes() for row in labelled().values}
     assert len(examples) == 300
-    assert 90 < sum(row.tobytes() in known for row in examples.values) < 120
+    assert 210 < sum(row.tobytes() in known for row in examples.values) < 240
 
 
 def test_the_skeleton_jitters_more_than_the_area():

@@ -1,9 +1,11 @@
 """Fit the three classifiers with scikit-learn, by MicroP's protocol."""
 
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 
+import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -12,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mitoj.errors import MitoJError
 from mitoj.progress import Progress, silent
-from mitoj.subtype.ensemble import Ensemble
+from mitoj.subtype.ensemble import Ensemble, Verdicts
 
 FOLDS = 10
 LEAST_EXAMPLES = 5
@@ -185,12 +187,17 @@ def cross_validate(
     """
     fold = examples.dealt(FOLDS, rng)
     right, support = np.empty((4, len(examples)), bool), np.empty((len(examples), 3))
-    for done in range(FOLDS):
-        progress("Cross-validating", done, FOLDS)
-        held = fold == done
-        verdicts = fit(examples[~held], parameters).verdicts(examples.values[held])
-        right[:, held] = np.vstack([verdicts.members, verdicts.vote]) == examples.labels[held]
-        support[held] = verdicts.support
+
+    def judged(held: np.ndarray) -> tuple[np.ndarray, Verdicts]:
+        return held, fit(examples[~held], parameters).verdicts(examples.values[held])
+
+    progress("Cross-validating", 0, FOLDS)
+    folds = (fold == number for number in range(FOLDS))
+    with ThreadPoolExecutor(cv2.getNumThreads()) as threads:
+        for done, (held, verdicts) in enumerate(threads.map(judged, folds), 1):
+            right[:, held] = np.vstack([verdicts.members, verdicts.vote]) == examples.labels[held]
+            support[held] = verdicts.support
+            progress("Cross-validating", done, FOLDS)
     return right, support
 
 

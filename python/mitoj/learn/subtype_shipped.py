@@ -16,19 +16,19 @@ from mitoj.subtype.mosaic import mosaic
 from mitoj.subtype.names import SUBTYPES
 
 LABELLED = models.SHIPPED / "labelled_shapes.csv"
-SURE, DOUBTFUL = 4.0, 2.0
+SURE, DOUBTFUL = 2.0, 1.0
 """A model-labelled shape counts as this many generated ones."""
 # Or the common straight tubules would win the borders that they share with rarer subtypes.
-EMPHASIS = {"straight_tubule": 0.75, "swollen_globule": 1.2, "twisted_tubule": 1.2, "loop": 1.3}
+EMPHASIS = {"straight_tubule": 0.75, "swollen_globule": 1.2, "twisted_tubule": 1.4, "loop": 1.3}
 
 
 def shipped_examples(count: int, rng: np.random.Generator, progress: Progress) -> Examples:
-    """`count` examples, of which up to about a third are model-labelled."""
-    seen = labelled().thinned(count // 3, rng)
+    """`count` examples, of which up to about three quarters are model-labelled."""
+    seen = labelled().thinned(count * 3 // 4, rng)
     made = Examples.named(SUBTYPES, FEATURES, *generated(count - len(seen), rng, progress))
     examples = made + seen
     emphasis = np.array([EMPHASIS.get(name, 1.0) for name in SUBTYPES])[examples.labels]
-    return replace(examples, weights=examples.weights * emphasis, jitter=jitter(count // 3, rng))
+    return replace(examples, weights=examples.weights * emphasis, jitter=jitter(count // 4, rng))
 
 
 def labelled() -> Examples:
