@@ -1,5 +1,7 @@
 """Segment, Skeleton and Classify among ImageJ's own steps, and correction by hand."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -136,6 +138,20 @@ def test_regrouped_rois_teach_a_model_that_analyze_then_uses(running, tmp_path):
     regrouped = shown.results["subtype"] == "small_globule"
     assert regrouped.sum() > 10
     assert (shown.tables["Taught"]["subtype"][regrouped] == "swollen_globule").mean() > 0.3
+
+
+def test_the_groups_that_another_model_gave_are_no_corrections(ij, tmp_path):
+    path = save(tmp_path / "cell.tif", cell(3, "fragmented", 384))
+    other = Path(__file__).parents[1] / "fixtures" / "subtypes-format-1"
+    shown = ij.attempt(
+        """open(path); run("MitoJ Analyze", "model=&other");
+        run("MitoJ Train", "target=subtypes out=&out");""",
+        path=path,
+        other=other,
+        out=tmp_path / "model",
+    )
+    assert list(shown.results["subtype"]) != list(mitoj.analyze(path).objects["subtype"])
+    assert "No subtype differs" in shown.errors[0]
 
 
 def test_a_results_folders_roi_set_is_measured_again_with_its_corrections(ij, cell_file, tmp_path):

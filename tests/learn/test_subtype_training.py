@@ -88,7 +88,7 @@ def test_the_answers_of_a_model_that_has_gone_are_no_corrections(drawn, tmp_path
     first = tmp_path / "first"
     models.save(first, {"subtypes": trained(None, examples=100).part})
     images = {"+Dox  é.tif": drawn[0].labels * 3, "b.tif": drawn[1].labels}
-    results = results_of(tmp_path, images, model=first)
+    results = results_of(tmp_path, images | {"empty.tif": 0 * drawn[1].labels}, model=first)
     moved = first.rename(tmp_path / "moved")
     now = mitoj.analyze(drawn[1].labels, method="mask", pixel_size=0.08, model=TINY).objects
     then = pd.read_csv(results / "objects.csv").query("image == 'b.tif'")
@@ -97,6 +97,12 @@ def test_the_answers_of_a_model_that_has_gone_are_no_corrections(drawn, tmp_path
     count = edit(results, "image == 'b.tif' and subtype == 'small_globule'", "swollen_globule")
     learnt = f"of your {count} corrections"
     assert learnt in train_subtypes(results, SubtypeOptions(), TINY).summary[2]
+    with pytest.raises(MitoJError, match="give its new place"):
+        trained(results)
+    for rows in results.glob(".mitoj/images/*/objects.1.rows"):
+        rows.write_bytes(rows.read_bytes()[:2000])
+    with pytest.raises(MitoJError, match="lost or incomplete"):
+        train_subtypes(results, SubtypeOptions(), TINY)
     shutil.rmtree(results / ".mitoj")
     assert learnt in train_subtypes(results, SubtypeOptions(), moved).summary[2]
     with pytest.raises(MitoJError, match="give that classifier as model"):

@@ -13,7 +13,7 @@
         network.graphml    the nodes and branches of every object
         cells.tif      each pixel's `cell`, where cells were defined
         depth.png      under z=3d, the objects coloured by depth
-    .mitoj/            each image's finished rows and where it came from, for resuming
+    .mitoj/            each image's finished rows and origin, for resuming and correcting
 
 `open_results(folder)` gives the tables, the settings, and the files of each row of `images.csv`:
 

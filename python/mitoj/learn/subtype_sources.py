@@ -1,5 +1,6 @@
 """Where shapes to learn from come from: the generator, a results folder, or points on masks."""
 
+import csv
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -106,19 +107,20 @@ def measure_results(
 
 def recorded_subtypes(results: Results, measured: StoredObjects) -> np.ndarray:
     """Each object's subtype in the rows that are kept for resuming, which nobody edits."""
-    tables = []
+    recorded: dict[tuple[str, ...], str] = {}
     for image, series in measured.keys.index.droplevel(OBJECT_KEYS[2:]).unique():
         path = record_folder(results.folder, image) / rows_name("objects", series)
-        if not path.is_file():
-            raise MitoJError(
-                f"'{results.folder}' has lost its hidden folder {STATE}, and another classifier "
-                "made it, so your corrections cannot be told from that one's answers; copy the "
-                "whole folder again, or give that classifier as model."
-            )
-        columns = [*OBJECT_KEYS[1:], "subtype"]
-        table = pd.read_csv(path, usecols=columns, dtype={"subtype": str}, keep_default_na=False)
-        tables.append(table.assign(image=image).set_index(list(OBJECT_KEYS)))
-    return pd.concat(tables)["subtype"].reindex(measured.keys.index).to_numpy(object)
+        whole_lines = path.read_text("utf-8").split("\n")[:-1] if path.is_file() else []
+        for row in csv.DictReader(whole_lines):
+            recorded[image, *(row[key] for key in OBJECT_KEYS[1:])] = row["subtype"]
+    try:
+        return np.array([recorded[*map(str, key)] for key in measured.keys.index], object)
+    except KeyError:
+        raise MitoJError(
+            f"The hidden folder {STATE} in '{results.folder}' is lost or incomplete, and another "
+            "classifier made these results, so your corrections cannot be told from its answers; "
+            "copy the whole folder again, or give that classifier as model."
+        ) from None
 
 
 def labelled_rows(sheet: Path, measured: StoredObjects) -> Iterator[tuple[int, str, str]]:

@@ -71,6 +71,11 @@ def train_subtypes(
         return _trained(shipped_examples(options.examples, rng, progress), rng, progress)
 
     results, sheet = results_and_sheet(source)
+    if model is None and _is_gone(results.settings.model):
+        raise MitoJError(
+            f"The model that made these results is no longer in '{results.settings.model}'; give "
+            "its new place, or another model to adapt, as model."
+        )
     base = ensemble.load(model or results.settings.model)
     classes = chosen_classes(options, base.classes)
     measured = measure_results(results, progress, base.features)
@@ -114,10 +119,14 @@ def results_and_sheet(source: Path) -> tuple[Results, Path]:
     return open_results(source), source / "objects.csv"
 
 
+def _is_gone(model: Path | None) -> bool:
+    return model is not None and not (model / models.MANIFEST).is_file()
+
+
 def _given(results: Results, measured: StoredObjects, model: Path | None) -> np.ndarray:
     """The subtypes that the analysis gave. Another model's would make corrections up."""
     for folder in (model, results.settings.model):
-        if folder is None or folder.exists():
+        if not _is_gone(folder):
             part = models.load("subtypes", folder)
             if part.checksum == results.run.models["subtypes"]:
                 return ensemble.from_part(part).predict(measured.features)[0]
@@ -128,7 +137,8 @@ def _grouped_rois(measured: StoredObjects, known: Sequence[str]) -> Iterator[tup
     """For each ROI with a group: its object's row, the group's class, and where the ROI is."""
     numbers = measured.keys.index.get_level_values("object").tolist()
     row_of = {key: row for row, key in enumerate(zip(measured.keys["plane"], numbers, strict=True))}
-    for place, plane in enumerate(measured.planes):
+    for place in measured.keys["plane"].unique():
+        plane = measured.planes[place]
         for roi in read_rois(plane.files.rois) if plane.files.rois.exists() else ():
             if roi.group:
                 where = f"The ROI '{roi.name}' in '{plane.files.rois}'"
