@@ -1,5 +1,7 @@
 """Results folders of generated shapes."""
 
+from pathlib import Path
+
 import numpy as np
 import tifffile
 
@@ -7,6 +9,8 @@ from mitoj.batch.options import BatchOptions
 from mitoj.batch.run import run_batch
 from mitoj.io.label_files import write_labels
 from mitoj.settings import Settings
+
+TINY = Path(__file__).parent / "fixtures" / "subtypes-format-1"
 
 
 def results_of(folder, images, pixel_size=0.08, **options):

@@ -44,9 +44,14 @@ def load(name: PartName, folder: Path | None = None) -> Part:
     return own[name] if name in own else parts(SHIPPED / name)[name]
 
 
+def is_missing(folder: Path | None) -> bool:
+    """Whether a folder holds no model. None stands for the shipped one, which is always there."""
+    return folder is not None and not (folder / MANIFEST).is_file()
+
+
 def parts(folder: Path) -> Mapping[str, Part]:
     """The parts that a folder itself holds."""
-    if not (folder / MANIFEST).is_file():
+    if is_missing(folder):
         raise MitoJError(
             f"'{folder}' is not a model folder, as it has no {MANIFEST}; "
             "give the folder that training wrote."

@@ -1,12 +1,11 @@
 """Segment, Skeleton and Classify among ImageJ's own steps, and correction by hand."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import mitoj
 from bridge.samples import PIXEL, assert_same_rows, cell, save
+from labelled_shapes import TINY
 from mitoj.subtype.names import SUBTYPES, group_of
 
 
@@ -142,12 +141,11 @@ def test_regrouped_rois_teach_a_model_that_analyze_then_uses(running, tmp_path):
 
 def test_the_groups_that_another_model_gave_are_no_corrections(ij, tmp_path):
     path = save(tmp_path / "cell.tif", cell(3, "fragmented", 384))
-    other = Path(__file__).parents[1] / "fixtures" / "subtypes-format-1"
     shown = ij.attempt(
         """open(path); run("MitoJ Analyze", "model=&other");
         run("MitoJ Train", "target=subtypes out=&out");""",
         path=path,
-        other=other,
+        other=TINY,
         out=tmp_path / "model",
     )
     assert list(shown.results["subtype"]) != list(mitoj.analyze(path).objects["subtype"])

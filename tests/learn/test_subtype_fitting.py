@@ -1,10 +1,10 @@
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from labelled_shapes import TINY
 from mitoj import models
 from mitoj.errors import MitoJError
 from mitoj.learn.subtype_fitting import (
@@ -20,7 +20,6 @@ from mitoj.subtype import ensemble
 from mitoj.subtype.features import FEATURES
 
 PARAMETERS = {"tree_alpha": -8, "rbf_c": 3, "rbf_gamma": -2, "linear_c": 0}
-STORED = Path(__file__).parents[1] / "fixtures" / "subtypes-format-1"
 
 
 def clouds(classes, count=600, seed=0, apart=1.2):
@@ -88,8 +87,8 @@ def test_too_few_examples_of_a_class():
 
 
 def test_a_stored_model_of_format_1_gives_its_answers():
-    model = ensemble.load(STORED)
-    expected = json.loads((STORED / "expected.json").read_bytes())
+    model = ensemble.load(TINY)
+    expected = json.loads((TINY / "expected.json").read_bytes())
     names, confidence = model.predict(model.arrays["examples"][:12])
     assert set(model.features) <= set(FEATURES)
     assert list(names) == expected["subtype"]
@@ -97,6 +96,6 @@ def test_a_stored_model_of_format_1_gives_its_answers():
 
 
 def test_a_newer_model_is_refused():
-    part = models.load("subtypes", STORED)
+    part = models.load("subtypes", TINY)
     with pytest.raises(MitoJError, match="newer MitoJ"):
         ensemble.from_part(replace(part, settings={**part.settings, "format": 2}))

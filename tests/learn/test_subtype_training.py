@@ -1,12 +1,11 @@
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import mitoj
-from labelled_shapes import results_of
+from labelled_shapes import TINY, results_of
 from mitoj import models
 from mitoj.errors import MitoJError
 from mitoj.io.results import open_results
@@ -19,8 +18,6 @@ from mitoj.subtype import ensemble
 from mitoj.subtype.features import measure_features
 from mitoj.subtype.names import SUBTYPES, group_of
 from mitoj.subtype.options import SubtypeOptions
-
-TINY = Path(__file__).parents[1] / "fixtures" / "subtypes-format-1"
 
 
 @pytest.fixture(scope="module")

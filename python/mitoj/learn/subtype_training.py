@@ -71,7 +71,7 @@ def train_subtypes(
         return _trained(shipped_examples(options.examples, rng, progress), rng, progress)
 
     results, sheet = results_and_sheet(source)
-    if model is None and _is_gone(results.settings.model):
+    if model is None and models.is_missing(results.settings.model):
         raise MitoJError(
             f"The model that made these results is no longer in '{results.settings.model}'; give "
             "its new place, or another model to adapt, as model."
@@ -119,14 +119,10 @@ def results_and_sheet(source: Path) -> tuple[Results, Path]:
     return open_results(source), source / "objects.csv"
 
 
-def _is_gone(model: Path | None) -> bool:
-    return model is not None and not (model / models.MANIFEST).is_file()
-
-
 def _given(results: Results, measured: StoredObjects, model: Path | None) -> np.ndarray:
     """The subtypes that the analysis gave. Another model's would make corrections up."""
     for folder in (model, results.settings.model):
-        if not _is_gone(folder):
+        if not models.is_missing(folder):
             part = models.load("subtypes", folder)
             if part.checksum == results.run.models["subtypes"]:
                 return ensemble.from_part(part).predict(measured.features)[0]
