@@ -1,11 +1,15 @@
 """Segment, Skeleton and Classify among ImageJ's own steps, and correction by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import mitoj
 from bridge.samples import PIXEL, assert_same_rows, cell, save
 from labelled_shapes import TINY
+from mitoj.io import rois
+from mitoj.outlines import trace
 from mitoj.subtype.names import SUBTYPES, group_of
 
 
@@ -165,3 +169,33 @@ def test_a_results_folders_roi_set_is_measured_again_with_its_corrections(ij, ce
     ).results
     assert (rows["roi"][0], rows["subtype"][0]) == ("0001", other)
     assert_same_rows(rows[1:], expected[1:])
+
+
+def test_another_models_roi_set_holds_no_corrections(ij, cell_file, tmp_path):
+    expected = mitoj.analyze(cell_file).objects
+    assert (mitoj.analyze(cell_file, model=TINY).objects["subtype"] != expected["subtype"]).any()
+    opened = """run("MitoJ Batch", "input=&path out=&out model=&other"); open(path);
+    roiManager("reset"); roiManager("open", out + "/images/cell é 1_tif/RoiSet.zip");"""
+    paths = {"path": cell_file, "other": TINY, "out": tmp_path / "out", "new": tmp_path / "model"}
+    shown = ij.run(opened + 'run("MitoJ Classify", "clear");', **paths)
+    assert_same_rows(shown.results, expected)
+    shown = ij.attempt(opened + 'run("MitoJ Train", "target=subtypes out=&new");', **paths)
+    assert "No subtype differs" in shown.errors[0]
+
+
+def test_where_rois_do_not_remember_their_group_a_difference_tells(ij, cell_file, tmp_path):
+    result = mitoj.analyze(cell_file)
+    subtypes, outlines = list(result.objects["subtype"]), trace(result.labels)
+    subtypes[0] = next(name for name in SUBTYPES if name != subtypes[0])
+    made = [
+        replace(rois.from_rings(outlines.rings(row), f"{row + 1:04}"), group=group_of(name))
+        for row, name in enumerate(subtypes)
+    ]
+    rois.write_rois(tmp_path / "RoiSet.zip", made)
+    rows = ij.run(
+        'open(path); roiManager("open", saved); run("MitoJ Classify", "clear");',
+        path=cell_file,
+        saved=tmp_path / "RoiSet.zip",
+    ).results
+    assert rows["subtype"][0] == subtypes[0]
+    assert_same_rows(rows[1:], result.objects[1:])

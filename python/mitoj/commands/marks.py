@@ -43,7 +43,10 @@ def object_name(name: str) -> str:
 
 
 def tag(title: str, group: int) -> str:
-    """What an ROI is told of its image and of the group that MitoJ gave it."""
+    """What an ROI is told of its image and of the group that MitoJ gave it.
+
+    One from a results folder has the group alone.
+    """
     return f"{group} {title}"
 
 
@@ -57,7 +60,7 @@ def is_regrouped(roi: Listed) -> bool:
 
 
 def is_ours(roi: Listed) -> bool:
-    return bool(roi.tag) or run_of(roi.name) is not None
+    return " " in roi.tag or run_of(roi.name) is not None
 
 
 def is_drawn(roi: Listed) -> bool:

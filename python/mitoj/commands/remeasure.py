@@ -89,7 +89,7 @@ def _keep_groups(analysis: Analysis, rois: list[list[Listed]]) -> list[int]:
     }
     rows = []
     for row, own in enumerate(rois):
-        # An ROI from a results folder has a group but no tag, so only a difference tells.
+        # Where an ROI has a group but no tag, only a difference tells.
         given = group_of(measured["subtype"][row])
         changed = (r for r in own if marks.is_regrouped(r) and (r.tag or r.group != given))
         for group in {roi.group for roi in changed}:

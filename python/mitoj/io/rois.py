@@ -54,6 +54,8 @@ def from_rings(
     corners = rings[0] if len(rings) == 1 else np.concatenate(rings)
     (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
     roi = Roi(name=name, group=group, left=left, top=top, right=right, bottom=bottom)
+    # The plugin reads this property, so a group that the user changes can be told from ours.
+    roi.props = f"mitoj: {group}\n" if group else ""
     roi.version, roi.z_position, roi.t_position = 228, slice, frame
     # On a plain stack, ImageJ goes by the page alone.
     roi.position = 0 if slice and frame else slice or frame
