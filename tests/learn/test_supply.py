@@ -14,7 +14,7 @@ def supply(monkeypatch):
 
 
 def patches(supply, step):
-    return supply.choose(np.random.default_rng(step), step, 24)
+    return supply.choose(np.random.default_rng(step), step, 24, 128)
 
 
 def test_a_resumed_run_finds_the_same_patches_after_old_scenes_were_replaced(supply):

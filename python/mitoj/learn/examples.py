@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-PATCH = 128
 GAP_WEIGHT = 4.0
 CENTRE_WEIGHT = 2.5
 
@@ -44,23 +43,23 @@ class Real:
         odds = [((truth + 0.1) * (weight > 0))[::8, ::8] for _, truth, weight in examples]
         self.cumulative = [place.cumsum(dtype=float) for place in odds]
 
-    def patch(self, rng: Generator) -> np.ndarray:
-        """A random float32 (3, PATCH, PATCH)."""
+    def patch(self, rng: Generator, side: int) -> np.ndarray:
+        """A random float32 (3, side, side)."""
         index = int(rng.integers(len(self.examples)))
         source, odds = self.examples[index], self.cumulative[index]
         place = np.searchsorted(odds, rng.uniform(0, odds[-1]))
         y, x = 8 * np.array(divmod(place, -(-source.shape[2] // 8))) + rng.uniform(-30, 30, 2)
-        top, left = max(int(y) - PATCH, 0), max(int(x) - PATCH, 0)
-        around = source[:, top : top + 2 * PATCH, left : left + 2 * PATCH].astype(np.float32)
+        top, left = max(int(y) - side, 0), max(int(x) - side, 0)
+        around = source[:, top : top + 2 * side, left : left + 2 * side].astype(np.float32)
         centre = np.array([x - left, y - top])
         turn = cv2.getRotationMatrix2D(
             centre.tolist(), rng.uniform(0, 360), rng.uniform(0.85, 1.18)
         )
-        turn[:, 2] += PATCH / 2 - centre
+        turn[:, 2] += side / 2 - centre
         if rng.random() < 0.5:  # interpolation smooths the noise, so half stay on their grid
-            turn = np.column_stack([np.eye(2), np.round(PATCH / 2 - centre)])
+            turn = np.column_stack([np.eye(2), np.round(side / 2 - centre)])
         image, truth, weight = (
-            cv2.warpAffine(layer, turn, (PATCH, PATCH), borderMode=border)
+            cv2.warpAffine(layer, turn, (side, side), borderMode=border)
             for layer, border in zip(around, (cv2.BORDER_REFLECT, 0, 0), strict=True)
         )
         noise = self.noise * rng.random() ** 2 * rng.standard_normal(image.shape, np.float32)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import cv2
@@ -33,6 +33,8 @@ from mitoj.segment.normalise import normalise
 FINE_TUNING = Recipe(steps=400, rate=0.001)
 FROM_SCRATCH = Recipe(steps=26_400, rate=0.003)
 PAPER = Recipe(steps=200 * EPOCH, rate=0.0001, paper=True)
+PATCH, SMALL_PATCH = 128, 96
+"""Pixels a side. Small ones fine-tune on labelled images as well, in two thirds of the time."""
 SELF_TRAINING = 0.2
 """The share of the steps, at the end, in which unlabelled images take part."""
 _SHAPE_OPTIONS = ("widths", "full_resolution", "gabor", "attention", "attention_threshold")
@@ -43,16 +45,18 @@ class _Batches:
     """Each step's patches. Some are always simulated, so that the rest is not forgotten."""
 
     size: int
+    side: int
     simulation: Supply
     labelled: Real | None
     self_labelled: Real | None = None
 
     def __call__(self, step: int) -> torch.Tensor:
         rng, few = np.random.default_rng([self.simulation.scenes.seed, step, 2]), self.size // 8
-        real = [self.self_labelled.patch(rng) for _ in range(few)] if self.self_labelled else []
+        taught = self.self_labelled
+        real = [taught.patch(rng, self.side) for _ in range(few)] if taught else []
         while self.labelled and len(real) < self.size - few:
-            real.append(self.labelled.patch(rng))
-        patches = self.simulation.choose(rng, step, self.size - len(real))
+            real.append(self.labelled.patch(rng, self.side))
+        patches = self.simulation.choose(rng, step, self.size - len(real), self.side)
         if real:
             patches = torch.cat([patches, torch.from_numpy(np.stack(real)).to(patches)])
         return varied(rng, patches)
@@ -86,15 +90,15 @@ def train_network(
     checkpoints = [folder / f"{name}-{stage}.pt" for stage in (1, 2)]
 
     supply = partial(Supply, backgrounds=backgrounds, batch=options.batch, device=device)
-    batches = _Batches(options.batch, supply(2 * options.seed, steps=steps - last), labelled)
+    side = SMALL_PATCH if labelled and usual is FINE_TUNING else PATCH
+    batches = _Batches(options.batch, side, supply(2 * options.seed, steps=steps - last), labelled)
     recipe = Recipe(steps - last, usual.rate, usual.paper)
     fit(network, batches, recipe, checkpoints[0], partial(progress, "Training"), validation, device)
     if last:
         teacher = to_part(network, {})
         taught = Real([self_labelled(*image, teacher) for image in unlabelled], noise=0.12)
-        batches = _Batches(
-            options.batch, supply(2 * options.seed + 1, steps=last), labelled, taught
-        )
+        simulation = supply(2 * options.seed + 1, steps=last)
+        batches = replace(batches, simulation=simulation, self_labelled=taught)
         recipe = Recipe(last, usual.rate / 4, usual.paper, cooling=0.9)
         report = partial(progress, "Self-training")
         fit(network, batches, recipe, checkpoints[1], report, validation, device)
@@ -179,7 +183,7 @@ def _unlabelled(options: TrainOptions) -> list[tuple[np.ndarray, tuple[float, fl
 
 def _validation(held: Sequence[Labelled]) -> torch.Tensor:
     source, rng = Real([_example(item) for item in held], noise=0), np.random.default_rng(0)
-    return torch.from_numpy(np.stack([source.patch(rng) for _ in range(32)]))
+    return torch.from_numpy(np.stack([source.patch(rng, PATCH) for _ in range(32)]))
 
 
 def _fingerprint(options: TrainOptions, start: models.Part, data: Sequence[np.ndarray]) -> str:

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
-from mitoj.learn.examples import PATCH, example
+from mitoj.learn.examples import example
 from mitoj.segment.normalise import normalise
 from mitoj.simulate.scenes import SHAPE, simulate_scene
 from mitoj.threads import limit_threads
@@ -55,8 +55,8 @@ class Supply:
     def _made_by(self, step: int) -> int:
         return FIRST + int(step * self.per_step)
 
-    def choose(self, rng: Generator, step: int, count: int) -> Tensor:
-        """`count` random patches (N, 3, PATCH, PATCH). Steps must be asked for in order."""
+    def choose(self, rng: Generator, step: int, count: int, side: int) -> Tensor:
+        """`count` random patches (N, 3, side, side). Steps must be asked for in order."""
         last, kept = self._made_by(step), len(self.stock)
         first = max(last - kept, 0)
         if self.coming is None:
@@ -67,11 +67,11 @@ class Supply:
         places = np.column_stack(
             [
                 rng.integers(first, last, count) % kept,
-                *(rng.integers(side - PATCH + 1, size=count) for side in SHAPE),
+                *(rng.integers(whole - side + 1, size=count) for whole in SHAPE),
             ]
         )
         scene, y, x = torch.from_numpy(places).to(self.stock.device, non_blocking=True).T
-        return self.stock.unfold(2, PATCH, 1).unfold(3, PATCH, 1)[scene, :, y, x].float()
+        return self.stock.unfold(2, side, 1).unfold(3, side, 1)[scene, :, y, x].float()
 
     def _from(self, first: int) -> Iterator[Tensor]:
         loader = DataLoader(
