@@ -20,7 +20,7 @@ TINY = {"widths": "8,8", "steps": 5, "held_out": 0}
 
 @pytest.fixture(autouse=True)
 def few_scenes(monkeypatch):
-    monkeypatch.setattr("mitoj.learn.supply.FIRST", 4)
+    monkeypatch.setattr("mitoj.learn.supply.FIRST", 1)
 
 
 @pytest.fixture

@@ -35,6 +35,8 @@ FROM_SCRATCH = Recipe(steps=26_400, rate=0.003)
 PAPER = Recipe(steps=200 * EPOCH, rate=0.0001, paper=True)
 PATCH, SMALL_PATCH = 128, 96
 """Pixels a side. Small ones fine-tune on labelled images as well, in two thirds of the time."""
+FEW = 8
+"""Beside labelled images, one patch in so many is simulated."""
 SELF_TRAINING = 0.2
 """The share of the steps, at the end, in which unlabelled images take part."""
 _SHAPE_OPTIONS = ("widths", "full_resolution", "gabor", "attention", "attention_threshold")
@@ -51,8 +53,8 @@ class _Batches:
     self_labelled: Real | None = None
 
     def __call__(self, step: int) -> torch.Tensor:
-        rng, few = np.random.default_rng([self.simulation.scenes.seed, step, 2]), self.size // 8
-        taught = self.self_labelled
+        rng = np.random.default_rng([self.simulation.scenes.seed, step, 2])
+        few, taught = self.size // FEW, self.self_labelled
         real = [taught.patch(rng, self.side) for _ in range(few)] if taught else []
         while self.labelled and len(real) < self.size - few:
             real.append(self.labelled.patch(rng, self.side))
@@ -89,7 +91,8 @@ def train_network(
     name = _fingerprint(options, start, [*examples, *backgrounds])
     checkpoints = [folder / f"{name}-{stage}.pt" for stage in (1, 2)]
 
-    supply = partial(Supply, backgrounds=backgrounds, batch=options.batch, device=device)
+    simulated_patches = max(options.batch // FEW, 1) if labelled else options.batch
+    supply = partial(Supply, backgrounds=backgrounds, batch=simulated_patches, device=device)
     side = SMALL_PATCH if labelled and usual is FINE_TUNING else PATCH
     batches = _Batches(options.batch, side, supply(2 * options.seed, steps=steps - last), labelled)
     recipe = Recipe(steps - last, usual.rate, usual.paper)

@@ -15,8 +15,8 @@ from mitoj.segment.normalise import normalise
 from mitoj.simulate.scenes import SHAPE, simulate_scene
 from mitoj.threads import limit_threads
 
-FIRST = 100
-"""Scenes at the first step."""
+FIRST, PER_STEP = 25, 0.075
+"""Scenes at the first step, and new ones at each, for the root of the patches in a batch."""
 LIFE = 5000
 """The steps for which a scene is kept."""
 
@@ -44,7 +44,7 @@ class Supply:
         self, seed: int, backgrounds: Sequence[np.ndarray], batch: int, steps: int, device: str
     ) -> None:
         self.scenes = _Scenes(seed, [torch.tensor(image) for image in backgrounds])
-        self.per_step = 0.075 * batch**0.5
+        self.first, self.per_step = int(FIRST * batch**0.5), PER_STEP * batch**0.5
         self.end = self._made_by(steps)
         kept = self._made_by(min(steps, LIFE))
         self.stock = torch.empty((kept, 3, *SHAPE), dtype=torch.float16, device=device)
@@ -53,7 +53,7 @@ class Supply:
         self.made = 0
 
     def _made_by(self, step: int) -> int:
-        return FIRST + int(step * self.per_step)
+        return self.first + int(step * self.per_step)
 
     def choose(self, rng: Generator, step: int, count: int, side: int) -> Tensor:
         """`count` random patches (N, 3, side, side). Steps must be asked for in order."""
