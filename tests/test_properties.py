@@ -8,8 +8,14 @@ from hypothesis import strategies as st
 import mitoj
 from drawn import any_labels
 from mitoj import columns
+from mitoj.errors import MitoJError
 
 KEYS = [*columns.KEYS, "cell"]
+
+
+def is_mask(pixels):
+    """Several values without a 0 are a grey image."""
+    return not pixels.all() or pixels.min() == pixels.max()
 
 
 def check(result, mask, size, voxel):
@@ -35,14 +41,19 @@ def check(result, mask, size, voxel):
         assert [name for name in getattr(result, table) if not columns.describe(table, name)] == []
 
 
-@given(any_labels(2), st.sampled_from([0.03, 0.1, 0.4]))
+@given(any_labels(2).filter(is_mask), st.sampled_from([0.03, 0.1, 0.4]))
 def test_any_mask_gives_tables_that_add_up(mask, pixel_size):
     result = mitoj.analyze(mask, method="mask", pixel_size=pixel_size)
     check(result, mask, "area", pixel_size**2)
     assert (result.objects["cycles"] <= result.objects["holes"]).all()
 
 
-@given(any_labels(3, side=7).filter(lambda mask: len(mask) > 2))
+@given(any_labels(3, side=7).filter(lambda mask: len(mask) > 2 and is_mask(mask)))
 def test_any_volume_gives_tables_that_add_up(mask):
     result = mitoj.analyze(mask, method="mask", axes="ZYX", z="3d", pixel_size=0.1, z_step=0.2)
     check(result, mask, "volume", 0.002)
+
+
+def test_labels_without_a_background_are_refused():
+    with pytest.raises(MitoJError, match="needs 0 for the background"):
+        mitoj.analyze(np.array([[1, 2]], np.uint8), method="mask")
