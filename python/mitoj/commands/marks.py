@@ -60,6 +60,7 @@ def is_regrouped(roi: Listed) -> bool:
 
 
 def is_ours(roi: Listed) -> bool:
+    """Whether a command made or styled it. One opened from a results folder is the user's."""
     return " " in roi.tag or run_of(roi.name) is not None
 
 

@@ -34,7 +34,7 @@ FINE_TUNING = Recipe(steps=400, rate=0.001)
 FROM_SCRATCH = Recipe(steps=26_400, rate=0.003)
 PAPER = Recipe(steps=200 * EPOCH, rate=0.0001, paper=True)
 PATCH, SMALL_PATCH = 128, 96
-"""Pixels a side. Small ones fine-tune on labelled images as well, in two thirds of the time."""
+"""Pixels a side. Fine-tuning on labelled images scores about as well on small ones, sooner."""
 FEW = 8
 """Beside labelled images, one patch in so many is simulated."""
 SELF_TRAINING = 0.2
