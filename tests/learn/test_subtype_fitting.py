@@ -80,15 +80,25 @@ def test_holdouts_are_stratified_halves_that_are_never_trained_on():
     assert counts.diagonal(axis1=2, axis2=3).sum() / counts.sum() < 0.68
 
 
+def test_an_object_beyond_all_examples_is_typed_as_one_at_their_edge():
+    examples = clouds(3)
+    model, far = fit(examples, PARAMETERS), np.zeros((2, 6), np.float32)
+    far[:, 1] = examples.values[:, 1].max(), 1000
+    support = model.verdicts(far).support
+    assert support[1] == pytest.approx(support[0], abs=1e-4)
+
+
 def test_too_few_examples_of_a_class():
     few = clouds(3, 14)
     with pytest.raises(MitoJError, match=r"'c' has too few examples \(4\)"):
         train(few, np.random.default_rng(0))
 
 
-def test_a_stored_model_of_format_1_gives_its_answers():
-    model = ensemble.load(TINY)
-    expected = json.loads((TINY / "expected.json").read_bytes())
+@pytest.mark.parametrize("version", range(1, ensemble.FORMAT + 1))
+def test_a_stored_model_of_each_format_gives_its_answers(version):
+    folder = TINY.with_name(f"subtypes-format-{version}")
+    model = ensemble.load(folder)
+    expected = json.loads((folder / "expected.json").read_bytes())
     names, confidence = model.predict(model.arrays["examples"][:12])
     assert set(model.features) <= set(FEATURES)
     assert list(names) == expected["subtype"]
@@ -98,4 +108,4 @@ def test_a_stored_model_of_format_1_gives_its_answers():
 def test_a_newer_model_is_refused():
     part = models.load("subtypes", TINY)
     with pytest.raises(MitoJError, match="newer MitoJ"):
-        ensemble.from_part(replace(part, settings={**part.settings, "format": 2}))
+        ensemble.from_part(replace(part, settings={**part.settings, "format": ensemble.FORMAT + 1}))

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from mitoj.learn.subtype_shipped import LABELLED, jitter, labelled, shipped_examples
+from mitoj.learn.subtype_shipped import LABELLED, labelled, shipped_examples
 from mitoj.progress import silent
 from mitoj.subtype import ensemble
 from mitoj.subtype.features import FEATURES
@@ -25,8 +25,3 @@ def test_a_small_training_set_has_both_kinds_of_example():
     known = {row.tobytes() for row in labelled().values}
     assert len(examples) == 300
     assert 210 < sum(row.tobytes() in known for row in examples.values) < 240
-
-
-def test_the_skeleton_jitters_more_than_the_area():
-    spread = np.sqrt(np.diag(jitter(200, np.random.default_rng(0)))) / labelled().values.std(axis=0)
-    assert 0 < 3 * spread[FEATURES.index("area")] < spread[FEATURES.index("bend")] < 1

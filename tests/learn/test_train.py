@@ -92,9 +92,10 @@ def test_fine_tuning_refuses_another_architecture(generous, tmp_path):
         train(TrainOptions(input=generous, out=tmp_path / "out", gabor=False))
 
 
-def test_without_torch_the_command_names_the_extra(tmp_path):
+@pytest.mark.parametrize("target", ["network", "subtypes"])
+def test_without_torch_the_command_names_the_extra(tmp_path, target):
     code = "import sys; sys.modules['torch'] = None; from mitoj.cli import main; main()"
-    words = [sys.executable, "-c", code, "train", "--out", tmp_path / "out"]
+    words = [sys.executable, "-c", code, "train", "--target", target, "--out", tmp_path / "out"]
     ran = subprocess.run(words, capture_output=True, text=True)
     assert ran.returncode == 1
     assert "mitoj[train]" in ran.stderr

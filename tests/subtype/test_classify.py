@@ -3,11 +3,14 @@ import sys
 
 import numpy as np
 import pytest
+from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 import mitoj
 from drawn import heading, star, tube
+from mitoj.filters import components
 from mitoj.measure.scene import Scene
+from mitoj.simulate.giants import giant
 from mitoj.simulate.shapes import sheet, sheets
 from mitoj.subtype import classify
 from mitoj.subtype.mosaic import mosaic
@@ -43,6 +46,29 @@ def test_textbook_shapes(pixel_size):
     found = subtypes(mosaic(masks), pixel_size, pixel_size)
     assert list(found["subtype"]) == [name for name, _, _ in TEXTBOOK]
     assert found["confidence"].min() > 0.7
+
+
+@pytest.mark.parametrize("side", [20, 60, 250])
+def test_a_network_that_fills_a_cell_or_a_field_is_branched(side):
+    """A mesh of `side` µm, unlike those that the model learnt from."""
+    rng, pixels = np.random.default_rng(side), int(side / 0.15)
+    seeds = rng.random((pixels, pixels)) < 0.004
+    nearest = ndimage.distance_transform_edt(~seeds, return_indices=True)[1]
+    cells = nearest[0] * pixels + nearest[1]
+    walls = components(ndimage.maximum_filter(cells, 3) != cells)
+    network = walls == np.bincount(walls[walls > 0]).argmax()
+    found = subtypes(network.astype(np.int32), 0.15, 0.15)
+    assert list(found["subtype"]) == ["branched_tubule"]
+    assert found["confidence"][0] > 0.8
+
+
+def test_very_large_shapes_have_their_subtype():
+    rng = np.random.default_rng(12)
+    shapes = [giant(rng) for _ in range(20)]
+    assert len({shape.subtype for shape in shapes}) >= 4
+    for shape in shapes:
+        found = subtypes(components(shape.mask), shape.pixel_size, shape.pixel_size)
+        assert list(found["subtype"]) == [shape.subtype]
 
 
 @pytest.mark.parametrize("tilt", [(0, 0, 0), (0.5, 0.3, 0.9), (0, np.pi / 2, 0)])

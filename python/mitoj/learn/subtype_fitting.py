@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from mitoj.errors import MitoJError
 from mitoj.progress import Progress, silent
 from mitoj.subtype.ensemble import Ensemble, Verdicts
+from mitoj.subtype.steadier import Steadier, steadied
 
 FOLDS = 10
 LEAST_EXAMPLES = 5
@@ -22,6 +23,8 @@ SEARCH_EXAMPLES = 3000
 FINER_STEPS = (2, 1)
 STEADINESS = 400
 """A mix of z-scores whose jitter has the variance v is shrunk by the root of 1 + v times this."""
+GAIN = 0.001
+"""The accuracy that each doubling of C or gamma must gain. A closer fit follows the pixel grid."""
 # Base-2 logarithms. Of equally good values, the one tried first is kept.
 COARSE_GRIDS: tuple[Mapping[str, tuple[float, ...]], ...] = (
     {"tree_alpha": (-7, -11)},
@@ -37,7 +40,7 @@ class Examples:
     """Labelled objects: (n, features) `values`, and (n,) `labels` that index `classes`.
 
     `jitter` is the covariance of how features change when a shape turns on the pixel grid: 0 where
-    that is not known.
+    that is not known. The `steadier` undoes much of that change.
     """
 
     classes: tuple[str, ...]
@@ -46,6 +49,7 @@ class Examples:
     labels: np.ndarray
     weights: np.ndarray
     jitter: np.ndarray | float = 0.0
+    steadier: Steadier = ()
 
     @classmethod
     def named(
@@ -115,16 +119,18 @@ def search(examples: Examples, rng: np.random.Generator, progress: Progress = si
     scores, folds = _scores(examples)[0], PredefinedSplit(examples.dealt(FOLDS, rng))
     weighted = {"sample_weight": examples.weights}
 
-    def accuracy(parameters: Parameters) -> float:
+    def merit(parameters: Parameters) -> float:
         found = cross_val_predict(
             estimator(parameters), scores, examples.labels, cv=folds, params=weighted
         )
-        return float(np.average(found == examples.labels, weights=examples.weights))
+        doublings = sum(value for name, value in parameters.items() if name != "tree_alpha")
+        accuracy = np.average(found == examples.labels, weights=examples.weights)
+        return float(accuracy - GAIN * doublings)
 
     best: Parameters = {}
     for done, grid in enumerate(COARSE_GRIDS):
         progress("Searching for parameters", done, len(COARSE_GRIDS))
-        best |= coarse_to_fine(grid, accuracy)
+        best |= coarse_to_fine(grid, merit)
     return best
 
 
@@ -156,6 +162,7 @@ def fit(examples: Examples, parameters: Parameters) -> Ensemble:
     sign = np.float32(-1 if len(examples.classes) == 2 else 1)
     nodes = tree.tree_
     arrays = {
+        "bounds": np.stack([examples.values.min(axis=0), examples.values.max(axis=0)]),
         "mean": mean,
         "transform": transform,
         "jitter": np.zeros_like(transform) + examples.jitter,
@@ -172,7 +179,7 @@ def fit(examples: Examples, parameters: Parameters) -> Ensemble:
         "linear_weights": sign * linear.coef_.T.astype(np.float32),
         "linear_bias": sign * linear.intercept_.astype(np.float32),
     }
-    return Ensemble(examples.classes, examples.features, parameters, arrays)
+    return Ensemble(examples.classes, examples.features, parameters, arrays, examples.steadier)
 
 
 def cross_validate(
@@ -226,15 +233,16 @@ def pruning_level(examples: Examples, parameters: Parameters) -> tuple[int, int]
 def _scores(examples: Examples) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The examples' scores, and the mean and the matrix that give them.
 
-    They are z-scores, shrunk along the directions that jitter. An SVM's penalty on its weights then
-    holds it to what a rotation leaves alone.
+    They are z-scores of the steadied features, shrunk along the directions that jitter. An SVM's
+    penalty on its weights then holds it to what a rotation leaves alone.
     """
+    values = steadied(examples.values, examples.steadier)
     # A feature that hardly varies is not blown up into noise.
-    mean, scale = examples.values.mean(axis=0), np.maximum(examples.values.std(axis=0), 0.02)
+    mean, scale = values.mean(axis=0), np.maximum(values.std(axis=0), 0.02)
     variances, axes = np.linalg.eigh(examples.jitter / np.outer(scale, scale))
     shrink = axes / np.sqrt(1 + STEADINESS * variances) @ axes.T
     transform = (shrink / scale[:, None]).astype(np.float32)
-    return (examples.values - mean) @ transform, mean, transform
+    return (values - mean) @ transform, mean, transform
 
 
 def _pair_weights(svm: SVC) -> np.ndarray:

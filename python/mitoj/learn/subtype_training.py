@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,6 @@ from mitoj.io.rois import read_rois
 from mitoj.learn.subtype_classes import chosen_classes, require_known
 from mitoj.learn.subtype_discovery import named_objects
 from mitoj.learn.subtype_fitting import LEAST_EXAMPLES, Examples, Parameters, train
-from mitoj.learn.subtype_shipped import shipped_examples
 from mitoj.learn.subtype_sources import (
     StoredObjects,
     labelled_rows,
@@ -68,7 +68,16 @@ def train_subtypes(
     if source is None:
         if options.classes:
             raise MitoJError("Your own classes need examples; give the corrected results folder.")
-        return _trained(shipped_examples(options.examples, rng, progress), rng, progress)
+        if not find_spec("torch"):
+            raise MitoJError(
+                'Building the shipped classifier needs torch; run: pip install "mitoj[train]". '
+                "To teach it your corrections, give their results folder."
+            )
+        from mitoj.learn.subtype_shipped import shipped_examples
+
+        # The shapes have a stream of their own, so a model's examples suffice to repeat its fit.
+        examples = shipped_examples(options.examples, np.random.default_rng(seed), progress)
+        return _trained(examples, rng, progress)
 
     results, sheet = results_and_sheet(source)
     if model is None and models.is_missing(results.settings.model):
@@ -203,7 +212,7 @@ def _adapted(
     earlier = Examples.named(
         classes, base.features, old_values[keep], old_names[keep], old_weights[keep]
     )
-    examples = replace(earlier + corrections, jitter=base.arrays["jitter"])
+    examples = replace(earlier + corrections, jitter=base.arrays["jitter"], steadier=base.steadier)
     trained = _trained(examples, rng, progress, base.parameters if keep.any() else None)
 
     adapted = ensemble.from_part(trained.part)

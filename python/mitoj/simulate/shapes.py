@@ -29,13 +29,7 @@ class Shape:
 
     def sample(self, pixel_size: float, angle: float = 0.0, mirror: bool = False) -> np.ndarray:
         """The boolean mask that a camera would see, turned by `angle` radians."""
-        cos, sin = np.array([np.cos(angle), np.sin(angle)]) * GRID / pixel_size
-        turn = np.array([[cos, -sin], [sin, cos]]) * [-1 if mirror else 1, 1]
-        height, width = self.mask.shape
-        corners = turn @ [[0, width, 0, width], [0, 0, height, height]]
-        size = np.ceil(np.ptp(corners, axis=1)).astype(int) + 1
-        matrix = np.column_stack([turn, -corners.min(axis=1)])
-        return _cropped(cv2.warpAffine(self.mask, matrix, size.tolist()) > 127)
+        return turned(self.mask, GRID / pixel_size, angle, mirror)
 
 
 @dataclass(frozen=True)
@@ -49,6 +43,17 @@ class Sheet:
     @property
     def subtypes(self) -> list[str]:
         return [shape.geometry.subtype for shape in self.shapes]
+
+
+def turned(mask: np.ndarray, zoom: float, angle: float, mirror: bool) -> np.ndarray:
+    """A uint8 mask of 0 and 255 on another grid, as a boolean one without margins."""
+    cos, sin = np.array([np.cos(angle), np.sin(angle)]) * zoom
+    turn = np.array([[cos, -sin], [sin, cos]]) * [-1 if mirror else 1, 1]
+    height, width = mask.shape
+    corners = turn @ [[0, width, 0, width], [0, 0, height, height]]
+    size = np.ceil(np.ptp(corners, axis=1)).astype(int) + 1
+    matrix = np.column_stack([turn, -corners.min(axis=1)])
+    return _cropped(cv2.warpAffine(mask, matrix, size.tolist()) > 127)
 
 
 def sheets(rng: Generator, count: int) -> Iterator[Sheet]:

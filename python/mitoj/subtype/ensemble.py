@@ -1,7 +1,7 @@
 """MicroP's three classifiers and their vote, as plain arrays that numpy alone can apply."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +9,12 @@ import safetensors.numpy
 
 from mitoj import models
 from mitoj.errors import MitoJError
+from mitoj.subtype.steadier import Steadier, steadied
 
-FORMAT = 1
+FORMAT = 2
 FILE = "subtypes.safetensors"
 MEMBERS = ("Classification tree", "SVM (RBF kernel)", "SVM (linear kernel)")
+_LAYER = "steadier_"
 _BLOCK = 256  # objects at a time, so that their kernel stays in the processor's cache
 
 
@@ -45,17 +47,21 @@ class Ensemble:
     parameters
         The base-2 logarithms `rbf_c`, `rbf_gamma`, `linear_c` and `tree_alpha`.
     arrays
-        `mean` and the matrix `transform` turn features into scores. `examples`, `labels`, `weights`
-        and `jitter` are what it learnt from, kept so that corrections add to them. `rbf_*` and
-        `linear_*` have a column for each pair of classes, positive for the first. `tree_*` have a
-        row for each node. `calibration` turns support, and a constant, into the log odds of being
-        right.
+        `bounds` hold each feature to the examples' range, beyond which an SVM's answer means
+        nothing. `mean` and the matrix `transform` turn steadied features into scores. `examples`,
+        `labels`, `weights` and `jitter` are what it learnt from, kept so that corrections add to
+        them. `rbf_*` and `linear_*` have a column for each pair of classes, positive for the first.
+        `tree_*` have a row for each node. `calibration` turns support, and a constant, into the log
+        odds of being right.
+    steadier
+        Takes the pixel grid's part out of the features. Not every model has one.
     """
 
     classes: tuple[str, ...]
     features: tuple[str, ...]
     parameters: dict[str, float]
     arrays: dict[str, np.ndarray]
+    steadier: Steadier = ()
 
     def predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each object's class name, and the probability that it is right.
@@ -71,7 +77,10 @@ class Ensemble:
         return np.array(self.classes, object)[verdicts.vote], (1 + np.tanh(odds / 2)) / 2
 
     def standardised(self, features: np.ndarray) -> np.ndarray:
-        return ((features - self.arrays["mean"]) @ self.arrays["transform"]).astype(np.float32)
+        centred = (
+            steadied(features.clip(*self.arrays["bounds"]), self.steadier) - self.arrays["mean"]
+        )
+        return (centred @ self.arrays["transform"]).astype(np.float32)
 
     def verdicts(self, features: np.ndarray) -> Verdicts:
         scores = self.standardised(features)
@@ -94,16 +103,19 @@ class Ensemble:
         support = np.column_stack([shares[np.arange(len(vote)), vote], *margins])
         return Verdicts(np.stack([tree, rbf, linear]), vote, support)
 
-    def _kernel_sums(self, scores: np.ndarray) -> np.ndarray:
+    @cached_property
+    def _exponents(self) -> np.ndarray:
+        """Turns a row (x, |x|², 1) into -gamma |x - v|² for each support vector v."""
         vectors = self.standardised(self.arrays["examples"][self.arrays["rbf_support"]])
         gamma = np.float32(2 ** self.parameters["rbf_gamma"])
-        # The exponent, -gamma |x - v|², as a single product.
-        left = np.column_stack([scores, np.square(scores).sum(1), np.ones(len(scores), np.float32)])
         ones = np.ones(len(vectors), np.float32)
-        right = gamma * np.vstack([2 * vectors.T, -ones, -np.square(vectors).sum(1)])
+        return gamma * np.vstack([2 * vectors.T, -ones, -np.square(vectors).sum(1)])
+
+    def _kernel_sums(self, scores: np.ndarray) -> np.ndarray:
+        left = np.column_stack([scores, np.square(scores).sum(1), np.ones(len(scores), np.float32)])
         sums = np.empty((len(scores), len(self.arrays["rbf_bias"])), np.float32)
         for start in range(0, len(scores), _BLOCK):
-            kernel = left[start : start + _BLOCK] @ right
+            kernel = left[start : start + _BLOCK] @ self._exponents
             sums[start : start + _BLOCK] = np.exp(kernel, out=kernel) @ self.arrays["rbf_weights"]
         return sums
 
@@ -118,7 +130,8 @@ class Ensemble:
 
     def as_part(self) -> models.Part:
         """The `subtypes` part of a model folder."""
-        arrays = {name: np.ascontiguousarray(array) for name, array in self.arrays.items()}
+        named = self.arrays | {f"{_LAYER}{k}": layer for k, layer in enumerate(self.steadier)}
+        arrays = {name: np.ascontiguousarray(array) for name, array in named.items()}
         settings = {
             "format": FORMAT,
             "classes": list(self.classes),
@@ -139,6 +152,8 @@ def from_part(part: models.Part) -> Ensemble:
     if settings["format"] > FORMAT:
         raise MitoJError("The model's subtypes were trained by a newer MitoJ; update MitoJ.")
     arrays = safetensors.numpy.load(part.files[FILE])
-    return Ensemble(
-        tuple(settings["classes"]), tuple(settings["features"]), settings["parameters"], arrays
-    )
+    if settings["format"] == 1:
+        arrays["bounds"] = np.array([-np.inf, np.inf], np.float32)
+    steadier = [arrays.pop(name) for name in sorted(arrays) if name.startswith(_LAYER)]
+    classes, features = tuple(settings["classes"]), tuple(settings["features"])
+    return Ensemble(classes, features, settings["parameters"], arrays, steadier)

@@ -20,7 +20,7 @@ class SubtypeOptions(Options):
         None, "Learn the classes from this clusters sheet of mitoj discover.", path="file"
     )
     examples: int = option(
-        12_000,
+        16_000,
         "The most shapes to learn from or to score, whether generated, clustered or labelled.",
         advanced=True,
         ge=100,
