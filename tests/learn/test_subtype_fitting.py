@@ -105,6 +105,14 @@ def test_a_stored_model_of_each_format_gives_its_answers(version):
     assert confidence == pytest.approx(expected["confidence"], abs=1e-3)
 
 
+def test_many_objects_are_typed_as_few_are():
+    model = ensemble.load(TINY)
+    few = model.arrays["examples"][:13]
+    (names, confidence), many = model.predict(few), model.predict(np.tile(few, (1500, 1)))
+    assert list(many[0]) == list(names) * 1500
+    assert many[1] == pytest.approx(np.tile(confidence, 1500), abs=1e-3)
+
+
 def test_a_newer_model_is_refused():
     part = models.load("subtypes", TINY)
     with pytest.raises(MitoJError, match="newer MitoJ"):

@@ -1,11 +1,14 @@
 """MicroP's three classifiers and their vote, as plain arrays that numpy alone can apply."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 import safetensors.numpy
+from threadpoolctl import threadpool_limits
 
 from mitoj import models
 from mitoj.errors import MitoJError
@@ -15,6 +18,7 @@ FORMAT = 2
 FILE = "subtypes.safetensors"
 MEMBERS = ("Classification tree", "SVM (RBF kernel)", "SVM (linear kernel)")
 _LAYER = "steadier_"
+_MANY = 8192  # objects to a thread
 _BLOCK = 256  # objects at a time, so that their kernel stays in the processor's cache
 
 
@@ -71,6 +75,11 @@ class Ensemble:
         features
             (objects, features), in the order of `self.features`.
         """
+        if len(features) > _MANY:
+            shares = np.split(features, range(_MANY, len(features), _MANY))
+            with threadpool_limits(1), ThreadPoolExecutor(cv2.getNumThreads()) as threads:
+                names, confidence = zip(*threads.map(self.predict, shares), strict=True)
+            return np.concatenate(names), np.concatenate(confidence)
         verdicts = self.verdicts(features)
         *slopes, constant = self.arrays["calibration"]
         odds = verdicts.support @ np.array(slopes) + constant
