@@ -94,7 +94,11 @@ def test_fine_tuning_refuses_another_architecture(generous, tmp_path):
 
 @pytest.mark.parametrize("target", ["network", "subtypes"])
 def test_without_torch_the_command_names_the_extra(tmp_path, target):
-    code = "import sys; sys.modules['torch'] = None; from mitoj.cli import main; main()"
+    code = (
+        "from importlib.machinery import PathFinder as finder; find = finder.find_spec;"
+        "finder.find_spec = lambda name, *rest: None if name == 'torch' else find(name, *rest);"
+        "from mitoj.cli import main; main()"
+    )
     words = [sys.executable, "-c", code, "train", "--target", target, "--out", tmp_path / "out"]
     ran = subprocess.run(words, capture_output=True, text=True)
     assert ran.returncode == 1

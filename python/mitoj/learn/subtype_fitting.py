@@ -17,7 +17,7 @@ from mitoj.progress import Progress, silent
 from mitoj.subtype.ensemble import Ensemble, Verdicts
 from mitoj.subtype.steadier import Steadier, steadied
 
-FOLDS = 10
+FOLDS, FEW_FOLDS = 10, 3
 LEAST_EXAMPLES = 5
 SEARCH_EXAMPLES = 3000
 FINER_STEPS = (2, 1)
@@ -183,28 +183,32 @@ def fit(examples: Examples, parameters: Parameters) -> Ensemble:
 
 
 def cross_validate(
-    examples: Examples, parameters: Parameters, rng: np.random.Generator, progress: Progress
+    examples: Examples,
+    parameters: Parameters,
+    count: int,
+    rng: np.random.Generator,
+    progress: Progress,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """What classifiers that never saw an example say of it.
+    """What classifiers that never saw an example say of it, in `count` folds.
 
     Returns
     -------
     right, support
         (4, examples): whether each member, and then the vote, is right; and `Verdicts.support`.
     """
-    fold = examples.dealt(FOLDS, rng)
+    fold = examples.dealt(count, rng)
     right, support = np.empty((4, len(examples)), bool), np.empty((len(examples), 3))
 
     def judged(held: np.ndarray) -> tuple[np.ndarray, Verdicts]:
         return held, fit(examples[~held], parameters).verdicts(examples.values[held])
 
-    progress("Cross-validating", 0, FOLDS)
-    folds = (fold == number for number in range(FOLDS))
+    progress("Cross-validating", 0, count)
+    folds = (fold == number for number in range(count))
     with ThreadPoolExecutor(cv2.getNumThreads()) as threads:
         for done, (held, verdicts) in enumerate(threads.map(judged, folds), 1):
             right[:, held] = np.vstack([verdicts.members, verdicts.vote]) == examples.labels[held]
             support[held] = verdicts.support
-            progress("Cross-validating", done, FOLDS)
+            progress("Cross-validating", done, count)
     return right, support
 
 
@@ -214,10 +218,14 @@ def train(
     progress: Progress = silent,
     parameters: Parameters | None = None,
 ) -> tuple[Ensemble, np.ndarray]:
-    """A calibrated ensemble, and the cross-validated accuracy of its members and of its vote."""
+    """A calibrated ensemble, and the cross-validated accuracy of its members and of its vote.
+
+    With known `parameters` and many examples, as in learning corrections, fewer folds serve.
+    """
+    folds = FEW_FOLDS if parameters and len(examples) > SEARCH_EXAMPLES else FOLDS
     examples.require_enough()
     parameters = parameters or search(examples, rng, progress)
-    right, support = cross_validate(examples, parameters, rng, progress)
+    right, support = cross_validate(examples, parameters, folds, rng, progress)
     ensemble = fit(examples, parameters)
     arrays = {**ensemble.arrays, "calibration": _calibration(support, right[-1])}
     return replace(ensemble, arrays=arrays), right.mean(axis=1)
