@@ -75,7 +75,7 @@ def train_subtypes(
             )
         from mitoj.learn.subtype_shipped import shipped_examples
 
-        # The shapes have a stream of their own, so a model's examples suffice to repeat its fit.
+        # The fit keeps a fresh generator, so a model's examples suffice to repeat it.
         examples = shipped_examples(options.examples, np.random.default_rng(seed), progress)
         return _trained(examples, rng, progress)
 

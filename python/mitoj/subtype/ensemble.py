@@ -86,10 +86,8 @@ class Ensemble:
         return np.array(self.classes, object)[verdicts.vote], (1 + np.tanh(odds / 2)) / 2
 
     def standardised(self, features: np.ndarray) -> np.ndarray:
-        centred = (
-            steadied(features.clip(*self.arrays["bounds"]), self.steadier) - self.arrays["mean"]
-        )
-        return (centred @ self.arrays["transform"]).astype(np.float32)
+        values = steadied(features.clip(*self.arrays["bounds"]), self.steadier)
+        return ((values - self.arrays["mean"]) @ self.arrays["transform"]).astype(np.float32)
 
     def verdicts(self, features: np.ndarray) -> Verdicts:
         scores = self.standardised(features)
