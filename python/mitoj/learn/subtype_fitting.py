@@ -21,6 +21,8 @@ FOLDS, FEW_FOLDS = 10, 3
 LEAST_EXAMPLES = 5
 SEARCH_EXAMPLES = 3000
 FINER_STEPS = (2, 1)
+LEAST_SPREAD = 0.02
+"""A feature that varies less than this is not blown up into noise."""
 STEADINESS = 400
 """A mix of z-scores whose jitter has the variance v is shrunk by the root of 1 + v times this."""
 GAIN = 0.001
@@ -245,8 +247,7 @@ def _scores(examples: Examples) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     penalty on its weights then holds it to what a rotation leaves alone.
     """
     values = steadied(examples.values, examples.steadier)
-    # A feature that hardly varies is not blown up into noise.
-    mean, scale = values.mean(axis=0), np.maximum(values.std(axis=0), 0.02)
+    mean, scale = values.mean(axis=0), np.maximum(values.std(axis=0), LEAST_SPREAD)
     variances, axes = np.linalg.eigh(examples.jitter / np.outer(scale, scale))
     shrink = axes / np.sqrt(1 + STEADINESS * variances) @ axes.T
     transform = (shrink / scale[:, None]).astype(np.float32)

@@ -10,6 +10,7 @@ from scipy import ndimage
 from torch import nn
 
 from mitoj.filters import components
+from mitoj.learn.subtype_fitting import LEAST_SPREAD
 from mitoj.measure.scene import Scene
 from mitoj.progress import Progress
 from mitoj.segment.normalise import WORKING_PIXEL
@@ -70,7 +71,7 @@ def jitter(poses: np.ndarray) -> np.ndarray:
 
 def fit_steadier(poses: np.ndarray, steps: int, rng: Generator, progress: Progress) -> Steadier:
     """Train the network to give, from any one pose, the mean of the others, and always the same."""
-    mean, scale = poses.mean(axis=(0, 1)), np.maximum(poses.std(axis=(0, 1)), 0.02)
+    mean, scale = poses.mean(axis=(0, 1)), np.maximum(poses.std(axis=(0, 1)), LEAST_SPREAD)
     # Errors count in units of each feature's own jitter, and so does the network's output.
     unit = (np.sqrt(np.diag(jitter(poses))) + 0.02 * scale).astype(np.float32)
     inputs, values = (torch.from_numpy((poses - mean) / each) for each in (scale, unit))

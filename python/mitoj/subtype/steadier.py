@@ -11,17 +11,12 @@ import numpy as np
 Steadier = Sequence[np.ndarray]
 """Layers of (inputs + 1, outputs), the biases in the last row. Without any, nothing is changed."""
 
-_BLOCK = 2048  # objects at a time
-
 
 def steadied(features: np.ndarray, steadier: Steadier) -> np.ndarray:
     """(objects, features), with the network's correction added."""
     if not steadier:
         return features
-    corrected = features.astype(np.float32)
-    for start in range(0, len(features), _BLOCK):
-        values = block = corrected[start : start + _BLOCK]
-        for layer in steadier[:-1]:
-            values = np.maximum(values @ layer[:-1] + layer[-1], 0)
-        block += values @ steadier[-1][:-1] + steadier[-1][-1]
-    return corrected
+    values = features = features.astype(np.float32)
+    for layer in steadier[:-1]:
+        values = np.maximum(values @ layer[:-1] + layer[-1], 0)
+    return features + (values @ steadier[-1][:-1] + steadier[-1][-1])
