@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import tifffile
+from scipy import ndimage
 
 import mitoj
 from mitoj.simulate.centrelines import STEP, Tubule
@@ -49,11 +50,32 @@ def test_tubules_that_cross_at_different_depths_stay_two(apart, count):
     assert objects["junctions"].sum() == (count == 1)
 
 
-def test_a_swollen_body_is_solid():
-    stack = imaged(rod((3, 3, 3), (3, 3, 3), radius=0.9))
-    result = analyze(stack.image)
+@pytest.mark.parametrize("slices", [30, 17])
+@pytest.mark.parametrize("radius", [0.9, 1.5, 1.9])
+def test_a_swollen_body_is_solid_even_if_the_stack_ends_within_it(radius, slices):
+    stack = imaged(rod((3, 3, 3), (3, 3, 3), radius))
+    result = analyze(stack.image[:slices])
     assert len(result.objects) == 1
-    assert result.labels[15, 37, 37] and dice(result.labels, stack.labels) > 0.7
+    assert result.labels[15, 37, 37] and dice(result.labels, stack.labels[:slices]) > 0.7
+
+
+def test_a_ring_keeps_its_hole_in_a_thin_stack():
+    turn = np.linspace(0, 2 * np.pi, 200)
+    points = 3 + np.column_stack([0 * turn, np.sin(turn), np.cos(turn)])
+    result = analyze(imaged([Tubule(points, np.full(200, 0.25))]).image[13:17])
+    assert list(result.objects["cycles"]) == [1]
+    assert not result.labels[:, 37, 37].any()
+
+
+@pytest.mark.parametrize("cytosol", [0.2, 0.4])
+def test_the_edge_of_a_cell_that_the_dye_fills_is_no_mitochondrion(cytosol):
+    z, y, x = (np.indices((36, 90, 90)).T * SPACING).T - 3.6
+    tubule = (np.hypot(z, y - 1) < 0.25) & (np.abs(x) < 1.9)
+    dye = tubule + cytosol * (z**2 + y**2 + x**2 < 2.6**2)
+    light = ndimage.gaussian_filter(dye, (1.5, 1.3, 1.3))
+    result = analyze(np.random.default_rng(0).poisson(200 * light + 4).astype(np.uint16))
+    assert len(result.objects) == 1
+    assert dice(result.labels, tubule) > 0.75
 
 
 @pytest.mark.parametrize("morphology", ["control", "fragmented"])

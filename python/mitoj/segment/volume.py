@@ -5,13 +5,14 @@ import numpy as np
 
 from mitoj import filters
 from mitoj.segment.axial import rounded
+from mitoj.segment.cytosol import above_glow
 
 # Sizes are in µm.
 FINEST_PIXEL = 0.08
 BLUR, AXIAL_BLUR = 0.1, 0.25
 SURROUND = 0.3
 FAR_SHARE = 0.3
-"""This share of the surround is three times as wide, so that swollen bodies are not hollowed."""
+"""This share of the surround is three times as wide, so that swollen bodies keep a thick wall."""
 SHARPENING = 0.25
 """In µm²: how much of the curvature along z is taken off, which parts tubules that cross."""
 # As the typical SNR falls through this range, the blur widens and the sharpening lessens.
@@ -51,10 +52,12 @@ def foreground(stack: np.ndarray, spacing: tuple[float, ...], threshold: float =
     if gentleness := float(np.interp(snr, SNR_RANGE, (1, 0))):
         del contrast, noise
         contrast, noise = _contrast(planes, step, pixel, gentleness)
+    allowed = above_glow(planes, contrast, step, pixel)
     del planes
     faintest = filters.faintest(stack, stack.size / contrast.size) / span
-    margin = _margin(contrast, noise, faintest, (step, pixel), 2 * threshold)
-    del contrast, noise
+    margin = _margin(contrast, noise, allowed, faintest, (step, pixel), 2 * threshold)
+    del contrast, noise, allowed
+    margin[_cavities(margin > 0)] *= -1
     if grid != stack.shape[1:]:
         margin = np.stack([filters.resized(plane, stack.shape[1:]) for plane in margin])
     return tidied(rounded(margin, spacing), spacing)
@@ -70,6 +73,18 @@ def tidied(mask: np.ndarray, spacing: tuple[float, ...]) -> np.ndarray:
     labels = filters.components(np.stack(smooth))
     large = np.bincount(labels[labels > 0], minlength=1) * np.prod(spacing) >= SMALLEST_VOLUME
     return large[labels]
+
+
+def _cavities(mask: np.ndarray) -> np.ndarray:
+    """The hollows of wide bodies, whose middle has no contrast with its surroundings.
+
+    The stack's edge may cut one open, but only true background reaches from side to side.
+    """
+    gaps = filters.components(~mask, diagonal=False)
+    enclosed = np.arange(gaps.max() + 1) > 0
+    for axis in range(3):
+        enclosed[np.intersect1d(gaps.take(0, axis), gaps.take(-1, axis))] = False
+    return enclosed[gaps]
 
 
 def _contrast(
@@ -114,6 +129,7 @@ def _typical_snr(contrast: np.ndarray, noise: np.ndarray) -> float:
 def _margin(
     contrast: np.ndarray,
     noise: np.ndarray,
+    allowed: np.ndarray,
     faintest: float,
     voxel: tuple[float, float],
     strictness: float,
@@ -131,6 +147,7 @@ def _margin(
     np.maximum(floor, highest(GHOST_REACH, GHOST_SHARE), out=floor)
     np.maximum(floor, GATE * noise, out=floor)
     margin = contrast - np.maximum(floor, max(LEVEL_SHARE * level, 1e-5), out=floor)
+    margin[(margin > 0) & ~allowed] *= -1
     inside = margin > 0
     seeds = inside & (contrast > max(SEED_SHARE * level, faintest)) & (contrast > PEAK_GATE * noise)
     # At the sides, the filters count mirrored noise twice.
