@@ -43,7 +43,7 @@ def yeast(
     rng: Generator, extent: float, style: Style
 ) -> tuple[list[Mitochondrion], list[list[Tubule]]]:
     """The mitochondria that line small, round cells within `extent` µm, and those cells."""
-    mitochondria: list[Mitochondrion] = []
+    mitochondria = []
     cells: list[list[Tubule]] = []
     size, length = rng.uniform(2.15, 3.2), between(rng, 0.8, 5)
     for _ in range(int(between(rng, 0.01, 0.15) * extent**2)):
@@ -64,7 +64,8 @@ def _strung(
     rng: Generator, line: np.ndarray, style: Style, length: float, spacing: float
 ) -> list[Mitochondrion]:
     """Stretches of a `line` (N, 2) that do not touch, of about this `length` and `spacing`."""
-    mitochondria, free = [], rng.uniform(0, length + spacing)
+    mitochondria: list[Mitochondrion] = []
+    free = rng.uniform(0, length + spacing)
     while True:
         count = max(int(length * rng.lognormal(0, 0.6) / STEP), 1)
         wobble = style.beading / 2 * undulation(rng, count, 0.8)
