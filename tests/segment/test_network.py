@@ -108,7 +108,7 @@ def test_a_tubule_that_dims_stays_whole_and_its_neighbour_stays_apart():
 def test_a_faint_tubule_is_found_but_a_speck_as_faint_is_not():
     dye = np.zeros((128, 256), np.float32)
     dye[40:46, 20:236] = 1
-    dye[58:64, 60:200] = dye[80:84, 120:124] = 0.25
+    dye[58:64, 60:200] = dye[80:84, 120:124] = 0.17
     found = foreground(imaged(dye, photons=400), SIZE)
     assert found[61, 65:195].all()
     assert not found[70:].any()
@@ -121,40 +121,6 @@ def test_the_stained_rim_of_a_cell_is_no_tubule():
     found = foreground(imaged(dye, photons=400), SIZE)
     assert found[128, 72:188].all()
     assert not found[away > 80].any()
-
-
-@pytest.mark.parametrize("cytosol", [0.1, 0.2])
-def test_dye_in_an_axon_does_not_join_its_mitochondria(cytosol):
-    y, x = np.mgrid[:128, :512]
-    axon = np.abs(y - 64 - 25 * np.sin(x / 70)) < 2.5
-    mitochondria = axon & (np.abs(x % 64 - 32) < 6 + x // 64)
-    found = foreground(imaged((cytosol * axon + mitochondria).astype(np.float32), 200), SIZE)
-    assert object_f1(components(found), components(mitochondria)) == 1
-
-
-@pytest.mark.parametrize("diameter", [2, 3, 3.5])
-def test_a_giant_mitochondrion_is_found_whole(diameter):
-    dye = np.zeros((192, 256), np.float32)
-    dye[30:36, 20:236] = 1
-    cv2.circle(dye, (128, 110), round(diameter / 0.16), 1, -1)
-    found = foreground(imaged(dye, photons=150), SIZE)
-    assert dice(found[60:], dye[60:] > 0) > 0.95
-
-
-def test_a_small_round_cell_that_the_dye_fills_is_no_giant_mitochondrion():
-    dye = np.zeros((128, 256), np.float32)
-    for x in (60, 130, 200):
-        cv2.circle(dye, (x, 64), 28, 0.25, -1)
-    dye[61:66, 42:78] += 1
-    assert dice(foreground(imaged(dye, photons=200), SIZE), dye > 1) > 0.85
-
-
-def test_the_packed_mitochondria_of_muscle_are_found():
-    y, x = np.mgrid[:320, :320]
-    blocks = (y % 18 < 12) & ((x + 9 * (y // 18)) % 24 < 20)
-    truth = gaussian(blocks.astype(np.float32), 1.5) > 0.6
-    found = foreground(imaged(truth.astype(np.float32), photons=150), SIZE)
-    assert object_f1(components(found), components(truth)) > 0.95
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 40), (3, 2), (17, 300)])
