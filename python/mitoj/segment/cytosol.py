@@ -7,7 +7,7 @@ from scipy import ndimage
 from mitoj import filters
 
 # Sizes are in µm.
-BLOCK, BLUR = 0.32, 0.1
+BLOCK = 0.32
 WIDEST = 4.2
 """Whatever is wider than this within a slice is a cell, or its nucleus."""
 CAP = 1.2
@@ -17,9 +17,9 @@ GLOW_SHARE, CONTRAST_SHARE = 0.15, 0.7
 
 
 def above_glow(
-    planes: list[np.ndarray], contrast: np.ndarray, step: float, pixel: float
+    planes: list[np.ndarray], contrast: np.ndarray, step: float, pixel: float, blur: float
 ) -> np.ndarray:
-    """(Z, Y, X): where a stack's slices are brighter than the cells in or near them."""
+    """(Z, Y, X): where slices, blurred by `blur` µm, outshine the cells in or near them."""
     factor = max(BLOCK / pixel, 1)
     blocks = np.stack([filters.binned(plane, factor) for plane in planes])
     slabs = ndimage.maximum_filter1d(blocks, 2 * round(CAP / step) + 1, axis=0)
@@ -29,5 +29,5 @@ def above_glow(
         wide = cv2.morphologyEx(slabs[z], cv2.MORPH_OPEN, disc)
         glow = filters.resized(filters.largest_around(wide, 1), plane.shape)
         least = np.minimum(GLOW_SHARE * glow, CONTRAST_SHARE * contrast[z])
-        above[z] = filters.gaussian(plane, max(BLUR / pixel, 0.5)) - glow > least
+        above[z] = filters.gaussian(plane, max(blur / pixel, 0.5)) - glow > least
     return above

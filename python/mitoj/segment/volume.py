@@ -52,7 +52,7 @@ def foreground(stack: np.ndarray, spacing: tuple[float, ...], threshold: float =
     if gentleness := float(np.interp(snr, SNR_RANGE, (1, 0))):
         del contrast, noise
         contrast, noise = _contrast(planes, step, pixel, gentleness)
-    allowed = above_glow(planes, contrast, step, pixel)
+    allowed = above_glow(planes, contrast, step, pixel, BLUR)
     del planes
     faintest = filters.faintest(stack, stack.size / contrast.size) / span
     margin = _margin(contrast, noise, allowed, faintest, (step, pixel), 2 * threshold)
