@@ -3,10 +3,11 @@
 import shutil
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from itertools import product
 
 import pytest
 
-from bridge.running import has_ended, wait_for
+from bridge.running import HOSTS, has_ended, wait_for
 from bridge.samples import cell, save
 from mitoj import models
 from mitoj.batch.options import BatchOptions
@@ -69,7 +70,13 @@ def test_every_command_is_in_these_tests():
     assert USES.keys() == COMMANDS.keys()
 
 
-@pytest.mark.parametrize("command", USES)
+# These are slow, and other tests run them in the hosted ImageJ.
+ONE_HOST = [("hosted", "MitoJ Compare"), ("hosted", "MitoJ Train")]
+
+
+@pytest.mark.parametrize(
+    ("ij", "command"), [use for use in product(HOSTS, USES) if use not in ONE_HOST], indirect=["ij"]
+)
 def test_a_dialog_records_a_line_that_replays_in_batch_mode(ij, paths, command):
     use = USES[command]
     if command == "MitoJ Train" and not find_spec("torch"):
@@ -184,6 +191,7 @@ def test_a_dialog_names_a_bad_value_and_remembers_all_but_the_scale(ij, cell_fil
     ij.when_idle()
 
 
+@pytest.mark.parametrize("ij", ["ordinary"], indirect=True)
 def test_five_hundred_calls_leak_nothing(ij):
     loop = """setBatchMode(true);
     for (i = 0; i < parseInt(calls); i++) {
