@@ -17,6 +17,7 @@ from mitoj.io.axes import chosen
 from mitoj.io.lookup_tables import known_tables
 from mitoj.io.planes import planes
 from mitoj.settings import Settings
+from mitoj.simulate.field import simulate_field
 from mitoj.simulate.scenes import simulate_scene
 
 STACK = np.random.default_rng(0).integers(0, 4000, (2, 5, 3, 20, 30), np.uint16)  # TZCYX
@@ -208,6 +209,18 @@ def test_an_inverted_picture_is_refused_but_not_one_on_a_white_page():
     with pytest.raises(MitoJError, match="dark on a bright ground"):
         read(255 - eight_bits())
     assert read(np.pad(eight_bits(), 60, constant_values=255))
+
+
+def test_an_inverted_recording_is_refused_but_not_packed_mitochondria():
+    rng = np.random.default_rng(0)
+    y, x = np.mgrid[:200, :200]
+    packed = cv2.GaussianBlur(((y % 20 > 2) & (x % 25 > 2)) * 400.0, (0, 0), 1) + 30
+    assert read(rng.poisson(packed).astype(np.uint16))
+    inverted = 65535 - simulate_field(0, (200, 200), 0.08).image.astype(np.uint16)
+    with pytest.raises(MitoJError, match="dark on a bright ground"):
+        read(inverted)
+    with pytest.raises(MitoJError, match="dark on a bright ground"):
+        read(np.stack([inverted] * 3), "ZYX", z="3d", pixel_size=0.1, z_step=0.2)
 
 
 def test_3d_says_that_the_method_and_a_users_network_are_not_used():

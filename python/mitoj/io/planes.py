@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from mitoj import filters, models
+from mitoj import models
 from mitoj.errors import MitoJError
 from mitoj.image import Image, Plane
 from mitoj.io.annotations import find_annotations
 from mitoj.io.axes import chosen, with_named_axes
 from mitoj.io.companions import read_nuclear_image
 from mitoj.io.limits import require_within_limits
+from mitoj.io.polarity import require_bright_on_dark
 from mitoj.io.roles import Roles
 from mitoj.settings import Settings
 
@@ -64,7 +65,7 @@ def planes(image: Image, settings: Settings) -> Iterator[Plane]:
                 notes=tuple(notes),
             )
             if settings.method != "mask":
-                _require_bright_on_dark(plane)
+                require_bright_on_dark(plane)
                 plane = _without_annotations(plane)
             yield plane
 
@@ -102,26 +103,6 @@ def _z_step(image: Image, settings: Settings, spacing: tuple[float, ...] | None)
     else:
         return step
     raise MitoJError(f"z=3d {fault}.")
-
-
-def _require_bright_on_dark(plane: Plane) -> None:
-    """Of a figure in inverted grey, the gaps between the mitochondria would be measured."""
-    if plane.pixels.dtype != np.uint8 or plane.pixels.ndim != 2:
-        return
-    sample = plane.pixels[::4, ::4]
-    dark, usual, bright = np.percentile(sample, (1, 50, 99))
-    if usual > 160 and usual - dark > 32 + 2 * (bright - usual) and _has_dark_detail(plane.pixels):
-        raise MitoJError(
-            f"Channel {plane.channel} of '{plane.image.name}' is dark on a bright ground, unlike "
-            "a fluorescent stain; invert it (Edit > Invert), or choose another channel."
-        )
-
-
-def _has_dark_detail(pixels: np.ndarray) -> bool:
-    """Which tells it from a fluorescence image on a white page."""
-    plane = pixels.astype(np.float32)
-    detail = filters.gaussian(plane, 1) - filters.gaussian(plane, 4)
-    return bool(np.mean(detail**3) < -0.5 * detail.std() ** 3)
 
 
 def _without_annotations(plane: Plane) -> Plane:
