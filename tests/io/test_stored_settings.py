@@ -1,10 +1,14 @@
 import json
 
 import pytest
+import tifffile
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+import mitoj
+from image_files import field
 from mitoj import models
+from mitoj.batch.run import run_batch
 from mitoj.errors import MitoJError
 from mitoj.io.results import as_text, from_text
 from mitoj.io.stored_settings import StoredRun, read_run, resolve_settings
@@ -31,6 +35,21 @@ def test_a_stored_run_repeats_and_other_options_override_it(tmp_path):
     changed = resolve_settings(settings=tmp_path / "settings.json", exclude_border=False)
     assert (changed.method, changed.channel, changed.min_area) == ("adaptive", "TMRM", 0.1)
     assert StoredRun.of(changed).differences(run) == ["exclude_border=False"]
+
+
+def test_repeating_a_run_with_other_models_is_said(tmp_path):
+    content = json.loads(stored(tmp_path, pixel_size=0.1).to_json())
+    tifffile.imwrite(image := tmp_path / "cell.tif", field())
+
+    def said(out):
+        batch = run_batch([image], tmp_path / out, resolve_settings(settings=tmp_path))
+        notes = mitoj.analyze(image, settings=tmp_path).images["notes"][0]
+        return [text.count("numbers may differ") for text in (notes, " ".join(batch.lines()))]
+
+    assert said("same") == [0, 0]
+    content["models"]["network"] = "0" * 64
+    (tmp_path / "settings.json").write_text(json.dumps(content))
+    assert said("other") == [1, 1]
 
 
 def test_stored_paths_hold_from_any_working_folder(tmp_path, monkeypatch):

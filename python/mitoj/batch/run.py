@@ -20,7 +20,7 @@ from mitoj.batch.summary import Summary
 from mitoj.batch.workers import SCHEDULER_LOST, ThisProcess, WorkerDied, open_executor
 from mitoj.errors import MitoJError
 from mitoj.io.formats.layout import PartOfAnotherFile
-from mitoj.io.stored_settings import StoredRun, read_run
+from mitoj.io.stored_settings import StoredRun, unlike_stored_run
 from mitoj.progress import Progress, silent
 from mitoj.settings import Settings
 
@@ -57,7 +57,7 @@ def run_batch(
     run = StoredRun.of(settings.with_preset())
     sources = dict(inputs) if isinstance(inputs, Mapping) else find_images(inputs, out)
     companions = pair_companions(sources, run.settings)
-    summary = Summary(out, remarks=_unlike_stored_run(settings, run))
+    summary = Summary(out, remarks=unlike_stored_run(settings))
     try:
         with claim(out, run, options.overwrite) as folder:
             jobs = []
@@ -149,10 +149,3 @@ def _reason(error: Exception) -> str:
     return (
         f"It could not be analysed ({type(error).__name__}: {error}); run the same command again."
     )
-
-
-def _unlike_stored_run(settings: Settings, run: StoredRun) -> list[str]:
-    stored = read_run(settings.settings) if settings.settings else run
-    if stored.mitoj == run.mitoj and not stored.other_models(run):
-        return []
-    return [f"The stored run had MitoJ {stored.mitoj} and its own models, so numbers may differ."]

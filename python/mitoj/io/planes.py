@@ -14,6 +14,7 @@ from mitoj.io.companions import read_nuclear_image
 from mitoj.io.limits import require_within_limits
 from mitoj.io.polarity import require_bright_on_dark
 from mitoj.io.roles import Roles
+from mitoj.io.stored_settings import unlike_stored_run
 from mitoj.settings import Settings
 
 COARSEST_Z_STEP = 1.0
@@ -25,6 +26,7 @@ def planes(image: Image, settings: Settings) -> Iterator[Plane]:
     """Each chosen plane, projection or volume of an image, by frame and then by slice."""
     image = with_named_axes(image, settings)
     spacing, notes = _spacing(image, settings)
+    notes += unlike_stored_run(settings)
     depth = image.sizes.get("Z", 1)
     if settings.z == "3d":
         spacing = (_z_step(image, settings, spacing), *(spacing or ()))

@@ -114,3 +114,13 @@ def resolve_settings(**options: Any) -> Settings:
                 "used; give model to say which to use."
             )
     return settings
+
+
+def unlike_stored_run(settings: Settings) -> list[str]:
+    """A note, if these settings repeat a run that had another MitoJ or other models."""
+    if settings.settings is None:
+        return []
+    stored, run = read_run(settings.settings), StoredRun.of(settings.with_preset())
+    if stored.mitoj == run.mitoj and not stored.other_models(run):
+        return []
+    return [f"The stored run had MitoJ {stored.mitoj} and its own models, so numbers may differ."]
