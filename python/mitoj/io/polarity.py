@@ -8,6 +8,7 @@ from mitoj.errors import MitoJError
 from mitoj.image import Plane
 
 _CURVATURE = np.array([1, -2, 1], np.float32)
+"""Whole numbers give exactly 0 on a flat ground, where `filters.noise_residual` rounds."""
 _AROUND = np.ones((5, 5), np.uint8)
 
 
