@@ -79,6 +79,22 @@ def test_a_dim_cell_beside_a_bright_one_is_found(field, pixels):
     assert dice(found[:, pixels.shape[1] :], field.labels > 0) > 0.88
 
 
+@pytest.mark.parametrize("gain", [30, 100])
+def test_a_far_brighter_cell_hides_no_other(field, pixels, gain):
+    cell = pixels - 100
+    found = foreground(np.hstack([cell, cell[:, :-81:-1], cell * gain]), SIZE)
+    assert object_f1(components(found[:, : cell.shape[1]]), field.labels) > 0.9
+
+
+def test_faint_specks_and_haze_far_from_a_cell_are_left_out():
+    dye = np.zeros((256, 640), np.float32)
+    dye[30:230:20, 20:150] = 1
+    dye[40:220:90, 330] = dye[100:160, 500:560:20] = 0.25
+    dye[:, 450:] = gaussian(dye, 10)[:, 450:]
+    found = foreground(imaged(cv2.dilate(dye, np.ones((3, 3))), photons=3000), SIZE)
+    assert components(found).max() == components(found[:, :160]).max() == 10
+
+
 def test_pixels_outside_the_image_are_never_foreground(field, pixels):
     holed = pixels.copy()
     holed[:, :200] = np.nan

@@ -96,6 +96,15 @@ def test_noise_holds_no_objects(photons):
     assert analyze(np.random.default_rng(0).poisson(photons, (16, 100, 100))).objects.empty
 
 
+@pytest.mark.parametrize("gain", [10, 30])
+def test_a_far_brighter_cell_hides_no_other(gain):
+    cell = simulate_stack(1, (24, 160, 160)).image.astype(np.float32)
+    cell -= np.quantile(cell, 0.05)
+    alone = analyze(cell).labels > 0
+    beside = analyze(np.dstack([cell, cell[..., :-91:-1], cell * gain])).labels[..., :160] > 0
+    assert dice(beside, alone) > 0.9
+
+
 def test_nan_is_outside_the_stack():
     image = imaged(rod((3, 3, 1), (3, 3, 5))).image.astype(np.float32)
     image[:, :, 40:] = image[:3] = np.nan

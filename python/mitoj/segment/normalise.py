@@ -1,13 +1,14 @@
 """Bring any image to the pixel size and the brightness scale at which the network works.
 
-The result does not depend on offset or gain, and hardly on a hot pixel, uneven illumination, or
-a black ground around cut-out cells.
+The result does not depend on offset or gain, and hardly on a hot pixel, uneven illumination, a
+far brighter cell, or a black ground around cut-out cells.
 """
 
 import cv2
 import numpy as np
 
 from mitoj.filters import binned, grid_shape, without_hot_pixels
+from mitoj.segment.brightness import brightness
 
 WORKING_PIXEL = 0.08
 """µm per pixel. A typical tubule is then 5 to 8 pixels wide."""
@@ -54,13 +55,11 @@ def normalise(pixels: np.ndarray, pixel_size: tuple[float, float]) -> np.ndarray
         return np.zeros(shape, np.float32)
     image = resample(_with_ground_lifted(pixels / top, min(pixel_size)), shape)
 
-    blocks = binned(image, BLOCK)
-    low = cv2.GaussianBlur(cv2.erode(cv2.blur(blocks, (3, 3)), _square(11)), (0, 0), 3)
-    high = cv2.dilate(blocks - low, _square(11)).clip(0)
-    bright = max(np.quantile(high, 0.97), 0.1 * high.max())
+    levels = brightness(binned(image, BLOCK))
     noise = np.abs(np.diff(image[::BLOCK], axis=1)).mean() if shape[1] > 1 else 0
-    scale = cv2.GaussianBlur(high, (0, 0), 4) + np.float32(FAINT * bright + noise + 1e-6)
-    image = image - cv2.resize(low, shape[::-1])
+    floor = (FAINT * levels.bright + noise) * levels.dimness
+    scale = cv2.GaussianBlur(levels.high + floor, (0, 0), 4) + 1e-6
+    image = image - cv2.resize(levels.low, shape[::-1])
     image /= cv2.resize(scale / (1 + FAINT), shape[::-1])
     return image.clip(-1, 4, out=image)
 

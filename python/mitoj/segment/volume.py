@@ -5,7 +5,8 @@ import numpy as np
 
 from mitoj import filters
 from mitoj.segment.axial import rounded
-from mitoj.segment.cytosol import above_glow
+from mitoj.segment.brightness import brightness
+from mitoj.segment.cytosol import BLOCK, above_glow
 
 # Sizes are in µm.
 FINEST_PIXEL = 0.08
@@ -48,7 +49,7 @@ def foreground(stack: np.ndarray, spacing: tuple[float, ...], threshold: float =
     planes = [filters.resized(filters.without_hot_pixels((p - low) / span), grid) for p in stack]
     contrast, noise = _contrast(planes, step, pixel, gentleness=0)
     # Sharpening costs signal, so a starved stack gives some of it up.
-    snr = _typical_snr(contrast, noise)
+    snr = _typical_snr(contrast, noise, pixel)
     if gentleness := float(np.interp(snr, SNR_RANGE, (1, 0))):
         del contrast, noise
         contrast, noise = _contrast(planes, step, pixel, gentleness)
@@ -115,14 +116,20 @@ def _axial_filter(slices: int, step: float, sharpening: float) -> np.ndarray:
     return cv2.filter2D(rows, -1, kernel[:, None], borderType=cv2.BORDER_REFLECT)
 
 
-def _level(contrast: np.ndarray) -> float:
-    """Otsu's level seen from above and under a root: empty slices and bright spots lose say."""
-    return filters.otsu(np.sqrt(np.maximum(contrast.max(axis=0), 0))) ** 2
+def _level(contrast: np.ndarray, pixel: float) -> np.ndarray:
+    """(Y, X): Otsu's level, and a lower one in cells that a far brighter one would hide.
+
+    It is taken from above and under a root, so that empty slices and bright spots lose say.
+    """
+    top = np.maximum(contrast.max(axis=0), 0)
+    dimness = brightness(filters.binned(top, max(BLOCK / pixel, 1))).dimness
+    dimness = filters.resized(dimness, top.shape)
+    return filters.otsu(np.sqrt(top / dimness)) ** 2 * dimness
 
 
-def _typical_snr(contrast: np.ndarray, noise: np.ndarray) -> float:
+def _typical_snr(contrast: np.ndarray, noise: np.ndarray, pixel: float) -> float:
     """The contrast over the noise within the mitochondria."""
-    bright = contrast > 2 * _level(contrast)
+    bright = contrast > 2 * _level(contrast, pixel)
     return float(contrast[bright].sum() / noise[bright].sum()) if noise[bright].any() else np.inf
 
 
@@ -135,7 +142,7 @@ def _margin(
     strictness: float,
 ) -> np.ndarray:
     """(Z, Y, X): positive within mitochondria, and passing smoothly through 0 at their surface."""
-    level = strictness * _level(contrast)
+    level = strictness * _level(contrast, voxel[1])
 
     def highest(reach: tuple[float, float], share: float) -> np.ndarray:
         along = np.ones((2 * max(round(reach[0] / voxel[0]), 1) + 1, 1), np.uint8)
@@ -146,10 +153,11 @@ def _margin(
     floor = highest(PEAK_REACH, PEAK_SHARE)
     np.maximum(floor, highest(GHOST_REACH, GHOST_SHARE), out=floor)
     np.maximum(floor, GATE * noise, out=floor)
-    margin = contrast - np.maximum(floor, max(LEVEL_SHARE * level, 1e-5), out=floor)
+    margin = contrast - np.maximum(floor, np.maximum(LEVEL_SHARE * level, 1e-5), out=floor)
     margin[(margin > 0) & ~allowed] *= -1
     inside = margin > 0
-    seeds = inside & (contrast > max(SEED_SHARE * level, faintest)) & (contrast > PEAK_GATE * noise)
+    seeds = inside & (contrast > np.maximum(SEED_SHARE * level, faintest))
+    seeds &= contrast > PEAK_GATE * noise
     # At the sides, the filters count mirrored noise twice.
     seeds[:, [0, -1]] = seeds[:, :, [0, -1]] = False
     margin[inside & ~filters.parts_holding(inside, seeds)] *= -1
