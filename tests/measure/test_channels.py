@@ -37,6 +37,19 @@ def test_the_background_leaves_out_mitochondria_that_are_not_measured_and_their_
     assert list(objects["mean_c2"] - objects["net_c2"]) == pytest.approx([20], abs=0.5)
 
 
+def test_the_zeros_that_registration_leaves_are_no_background():
+    dye = np.zeros((128, 128))
+    dye[20:100, 14:20] = 1
+    noise = np.random.default_rng(0).normal(0, 3, (2, *dye.shape))
+    channels = ndimage.gaussian_filter(dye, 1.4) * 200 + noise + 500
+    padded = channels * (np.arange(128) >= 6)
+    whole, cut = (
+        mitoj.analyze(pixels, axes="CYX", channel=1, pixel_size=0.08).objects["net_c2"].item()
+        for pixels in (channels, padded)
+    )
+    assert cut == pytest.approx(whole, rel=0.03)
+
+
 def test_a_network_without_gaps_takes_its_background_from_further_away():
     mask = np.zeros((500, 500), bool)
     mask[20:480:6, 20:480] = True

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import mitoj
+from mitoj.padding import find_padding
 from mitoj.segment.adaptive import SD_SHARE, local_statistics
 from mitoj.segment.methods import find_objects
 from mitoj.segment.preprocess import preprocess
@@ -128,10 +129,21 @@ def test_the_blur_is_in_micrometres_along_each_axis():
     assert np.sqrt(variances) == pytest.approx([2, 4], rel=0.01)
 
 
-def test_adaptive_is_not_misled_by_the_zeros_that_registration_leaves(field):
-    pixels = field.image + np.uint16(2000)
-    moved = cv2.warpAffine(pixels, np.array([[1, 0, 12.5], [0, 1, 6.0]]), pixels.shape[::-1])
-    assert dice(adaptive(moved)[6:, 14:], adaptive(pixels)[:-6, 1:-13]) > 0.9
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shift", [2.5, 12.5])
+def test_the_zeros_that_registration_leaves_hide_nothing_beside_them(field, method, shift):
+    pixels = field.image[:, 150:250] + np.uint16(4000)
+    moved = cv2.warpAffine(pixels, np.array([[1, 0, shift], [0, 1, 0]]), pixels.shape[::-1])
+    edge, settings = int(shift) + 1, Settings(method=method)
+    found = find_objects(moved, SPACING, settings)[:, edge:]
+    assert dice(found[:, :40], find_objects(moved[:, edge:], SPACING, settings)[:, :40]) > 0.95
+
+
+def test_the_black_around_swollen_bodies_is_no_padding():
+    pixels = np.zeros((128, 256), np.float32)
+    for x in (50, 120, 190):
+        cv2.circle(pixels, (x, 64), 28, 255, -1)
+    assert find_padding(pixels, 0.08) is None
 
 
 @pytest.mark.parametrize("pixel_size", [0.07, 0.075])

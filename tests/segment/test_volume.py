@@ -96,10 +96,24 @@ def test_noise_holds_no_objects(photons):
     assert analyze(np.random.default_rng(0).poisson(photons, (16, 100, 100))).objects.empty
 
 
+@pytest.fixture(scope="module")
+def cell():
+    stack = simulate_stack(1, (24, 160, 160)).image.astype(np.float32)
+    return stack - np.quantile(stack, 0.05)
+
+
+def test_the_zeros_that_registration_leaves_hide_nothing(cell):
+    padded = np.pad(cell + 2000, ((0, 0), (3, 0), (0, 20)))
+    assert dice(analyze(padded).labels[:, 3:, :-20], analyze(cell).labels) > 0.97
+
+
+def test_dye_on_the_glass_hides_nothing_above_it(cell):
+    glass = 600 * np.exp(-np.square(np.arange(24) - 1) / 4)[:, None, None]
+    assert dice(analyze(cell + glass).labels, analyze(cell).labels) > 0.97
+
+
 @pytest.mark.parametrize("gain", [10, 30])
-def test_a_far_brighter_cell_hides_no_other(gain):
-    cell = simulate_stack(1, (24, 160, 160)).image.astype(np.float32)
-    cell -= np.quantile(cell, 0.05)
+def test_a_far_brighter_cell_hides_no_other(cell, gain):
     alone = analyze(cell).labels > 0
     beside = analyze(np.dstack([cell, cell[..., :-91:-1], cell * gain])).labels[..., :160] > 0
     assert dice(beside, alone) > 0.9

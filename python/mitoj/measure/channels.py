@@ -7,6 +7,7 @@ from scipy import ndimage
 from mitoj import filters
 from mitoj.columns import INTENSITY, Column, measures
 from mitoj.measure.scene import Scene, ratio
+from mitoj.padding import find_padding
 
 # In µm. The blur carries a mitochondrion's light this far beyond its outline, and in depth.
 HALO, AXIAL_HALO = 0.4, 1.0
@@ -28,7 +29,7 @@ def other_channels(scene: Scene) -> dict[str, np.ndarray]:
     if not scene.source.others:
         return {}
     columns = {}
-    free = _free_of_mitochondria(scene)
+    free = _free_of_mitochondria(scene) & ~_unrecorded(scene)
     for number, pixels in sorted(scene.source.others.items()):
         values = pixels[scene.coordinates].astype(float)
         mean = scene.per_object(values) / scene.sizes
@@ -59,6 +60,14 @@ def _free_of_mitochondria(scene: Scene) -> np.ndarray:
     if len(taken) > 1:
         taken = ndimage.maximum_filter1d(taken, 2 * round(AXIAL_HALO / scene.spacing[0]) + 1, 0)
     return taken == 0
+
+
+def _unrecorded(scene: Scene) -> np.ndarray:
+    """The padding in which every channel is zero."""
+    plane, pixel = scene.source, scene.spacing[-1] * scene.micrometres
+    if scene.settings.method == "mask" or find_padding(plane.pixels, pixel) is None:
+        return np.zeros(plane.pixels.shape, bool)
+    return np.all([pixels == 0 for pixels in (plane.pixels, *plane.others.values())], axis=0)
 
 
 def _background(scene: Scene, pixels: np.ndarray, free: np.ndarray) -> np.ndarray:

@@ -32,7 +32,6 @@ def foreground(plane: np.ndarray, spacing: tuple[float, ...], threshold: float =
         0.5 cuts at Otsu's level, and other values in proportion.
     """
     pixel = max(FINEST_PIXEL, min(spacing))
-    plane, padding = filters.filled(np.where(_padding(plane, min(spacing)), np.nan, plane))
     work = filters.without_hot_pixels(plane)
     work = filters.resized(work, filters.grid_shape(plane.shape, spacing, pixel))
     if work.min() == work.max():
@@ -58,24 +57,7 @@ def foreground(plane: np.ndarray, spacing: tuple[float, ...], threshold: float =
     keep &= np.bincount(labels.ravel()) * pixel**2 >= SMALLEST_AREA
     keep[0] = True
     # The margin, not the mask, is enlarged, so that outlines are smooth at any pixel size.
-    mask = filters.resized(np.where(keep[labels], margin, -margin), plane.shape) > 0
-    return mask if padding is None else mask & ~padding
-
-
-def _padding(plane: np.ndarray, pixel: float) -> np.ndarray:
-    """The zeros that registering, rotating or cutting out leaves around a brighter background.
-
-    The step up to that background would otherwise set the image's SD, and so T.
-    """
-    zeros = plane == 0
-    if zeros.any():
-        # Interpolation blends the pixels beside them.
-        near = filters.largest_around(zeros.view(np.uint8), 1) > 0
-        wide = filters.largest_around(near.view(np.uint8), round(RADII[2] / pixel)) == 0
-        if 4 * wide.sum() > (~near).sum():
-            darkest, usual = np.quantile(plane[wide], (0.01, 0.5))
-            return near & (darkest > usual - darkest)
-    return np.zeros(plane.shape, bool)
+    return filters.resized(np.where(keep[labels], margin, -margin), plane.shape) > 0
 
 
 def _graininess(plane: np.ndarray) -> float:

@@ -22,12 +22,14 @@ def above_glow(
     """(Z, Y, X): where slices, blurred by `blur` µm, outshine the cells in or near them."""
     factor = max(BLOCK / pixel, 1)
     blocks = np.stack([filters.binned(plane, factor) for plane in planes])
-    slabs = ndimage.maximum_filter1d(blocks, 2 * round(CAP / step) + 1, axis=0)
+    # What lights a whole slice, as dye on the glass does, has no edge.
+    floors = blocks.min(axis=(1, 2), keepdims=True) - blocks.min()
+    slabs = ndimage.maximum_filter1d(blocks - floors, 2 * round(CAP / step) + 1, axis=0)
     disc = filters.disc(max((WIDEST / (factor * pixel) - 1) / 2, 1))
     above = np.empty(contrast.shape, bool)
     for z, plane in enumerate(planes):
         wide = cv2.morphologyEx(slabs[z], cv2.MORPH_OPEN, disc)
         glow = filters.resized(filters.largest_around(wide, 1), plane.shape)
         least = np.minimum(GLOW_SHARE * glow, CONTRAST_SHARE * contrast[z])
-        above[z] = filters.gaussian(plane, max(blur / pixel, 0.5)) - glow > least
+        above[z] = filters.gaussian(plane, max(blur / pixel, 0.5)) - floors[z] - glow > least
     return above

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mitoj import filters
+from mitoj.padding import without_padding
 from mitoj.segment import adaptive
 from mitoj.segment.masks import objects_of_mask
 from mitoj.segment.preprocess import preprocess
@@ -28,7 +29,8 @@ def find_objects(pixels: np.ndarray, spacing: tuple[float, ...], settings: Setti
     if settings.method == "mask":
         return objects_of_mask(pixels, diagonal)
     values, outside = filters.filled(pixels)
-    mask = _foreground(preprocess(values, spacing, settings), spacing, settings)
+    values = preprocess(without_padding(values, spacing[-1]), spacing, settings)
+    mask = _foreground(values, spacing, settings)
     return filters.components(mask if outside is None else mask & ~outside, diagonal)
 
 
