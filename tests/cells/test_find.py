@@ -78,6 +78,22 @@ def test_touching_dim_and_cropped_nuclei_are_found_and_specks_are_not():
     assert found.radius == pytest.approx(20 * PIXEL, rel=0.15)
 
 
+@pytest.mark.parametrize(("radius", "gain"), [(16, 20), (60, 1.5)])
+def test_a_dead_cell_or_a_blotch_hides_no_nuclei(radius, gain):
+    centres = [(50, 50), (120, 110), (190, 50), (200, 150)]
+    image = dna(centres) + gain * dna([(100, 230)], radius)
+    found = find_nuclei(image, (PIXEL, PIXEL))
+    assert len(found.centres) == 5
+    for centre in centres:
+        assert np.linalg.norm(found.centres - centre, axis=1).min() < 2
+
+
+def test_the_zeros_that_rotation_leaves_do_not_make_the_field_a_nucleus():
+    image = np.tile(dna([(80, 100), (160, 220)]), (2, 2)) + 1000
+    turned = ndimage.rotate(image, 10, reshape=False, order=1)
+    assert len(find_nuclei(turned, (PIXEL, PIXEL)).centres) == 8
+
+
 @pytest.mark.parametrize("pixel_size", [PIXEL, PIXEL / 3, None])
 def test_mitochondria_follow_the_stain_not_the_straight_distance(pixel_size):
     chain = [[(60, x), (60, x + 14)] for x in range(75, 260, 20)]

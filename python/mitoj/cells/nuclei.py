@@ -9,10 +9,12 @@ from skimage.morphology import h_maxima
 from skimage.segmentation import watershed
 
 from mitoj import filters
+from mitoj.padding import without_padding
 
 GRID = 0.4  # µm
 BACKGROUND = 60.0  # µm: wider than any clump of nuclei is thick
 LEAST_RADIUS = 0.6  # µm, as in yeast
+SMALL_RADIUS, LARGE_RADIUS = 3.0, 8.0  # µm, in animal cells
 # In nuclear radii, so that a wrong pixel size does little harm.
 NECK = 0.12
 LEAST_DEPTH = 0.4
@@ -33,14 +35,14 @@ class Nuclei:
 def find_nuclei(pixels: np.ndarray, spacing: tuple[float, ...]) -> Nuclei | None:
     """Find the nuclei of a (Y, X) plane with a (y, x) `spacing` in µm, and split touching ones."""
     step = max(GRID, *spacing)
-    plane = filters.without_hot_pixels(filters.filled(pixels)[0])
+    plane = filters.without_hot_pixels(without_padding(filters.filled(pixels)[0], spacing[-1]))
     plane = filters.resized(plane, filters.grid_shape(plane.shape, spacing, step))
     mask = _stained(plane, step)
     mask &= filters.resized(np.isfinite(pixels).astype(np.float32), mask.shape) > 0.5
     if not mask.any() or mask.all():
         return None
     depth = filters.depth(mask)
-    radius = _typical_radius(depth)
+    radius = _typical_radius(depth, step)
     if radius * step < LEAST_RADIUS:
         return None
     # Two nuclei meet in a neck, where the mask is shallower than in either.
@@ -72,21 +74,32 @@ def _stained(plane: np.ndarray, step: float) -> np.ndarray:
     # The median keeps a blanked corner from passing for the background.
     height -= np.median(height[height <= filters.otsu(height)])
     height = np.maximum(height, 0)
-    # The root lessens the say of a few very bright nuclei.
-    level = filters.otsu(np.sqrt(height)) ** 2
     noise = float(np.median(filters.noise_map(plane, 4))) * filters.blurred_noise(sigma)
-    rough = height > max(level, 6 * noise)
+    rough = height > _level(height, 6 * noise, step)
     if not rough.any() or rough.all():
         return rough
-    radius = _typical_radius(filters.depth(rough))
+    radius = _typical_radius(filters.depth(rough), step)
     body = filters.gaussian(height, max(radius / 5, 0.5))
     top = cv2.dilate(body, filters.disc(radius / 2))
     return ndimage.binary_fill_holes(rough & (height > 0.45 * top))
 
 
-def _typical_radius(depth: np.ndarray) -> float:
-    """The median of the parts' inscribed radii, weighted by them so that specks hardly count."""
+def _level(height: np.ndarray, least: float, step: float) -> float:
+    """Otsu's level, or that of the rest if a few dead cells outshine most nuclei."""
+    # The root lessens the say of the brightest.
+    level = max(filters.otsu(np.sqrt(height)) ** 2, least)
+    bright = height > level
+    lower = max(filters.otsu(np.sqrt(height[~bright])) ** 2, level / 16, least)
+    parts = filters.components(height > lower)
+    found = np.unique(parts[bright])
+    hidden = np.setdiff1d(parts[filters.depth(parts > 0) * step > SMALL_RADIUS], found)
+    return lower if len(hidden) > len(found) else level
+
+
+def _typical_radius(depth: np.ndarray, step: float) -> float:
+    """The median of the parts' inscribed radii. Specks hardly count, and a blotch only once."""
     parts = filters.components(depth > 0)
     radii = np.zeros(parts.max() + 1)
     np.maximum.at(radii, parts, depth)
-    return float(np.quantile(radii, 0.5, weights=radii**2, method="inverted_cdf"))
+    weights = radii.clip(max=LARGE_RADIUS / step) ** 2
+    return float(np.quantile(radii, 0.5, weights=weights, method="inverted_cdf"))
