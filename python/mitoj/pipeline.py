@@ -22,6 +22,7 @@ from mitoj.segment.methods import find_objects
 from mitoj.segment.scale import estimate_pixel_size
 from mitoj.segment.selection import select_objects
 from mitoj.settings import Settings
+from mitoj.width import USUAL_PIXEL
 
 for _module in pkgutil.iter_modules(mitoj.measure.__path__, "mitoj.measure."):
     import_module(_module.name)
@@ -159,4 +160,4 @@ def _varies(values: np.ndarray) -> bool:
 
 def _spacing(plane: Plane, estimate: float | None) -> tuple[float, ...]:
     """µm along each axis. An image with nothing to estimate from is taken as a usual one."""
-    return plane.spacing or (estimate or 0.1,) * plane.pixels.ndim
+    return plane.spacing or (estimate or USUAL_PIXEL,) * plane.pixels.ndim

@@ -12,12 +12,13 @@ import cv2
 import numpy as np
 
 from mitoj import filters
+from mitoj.padding import without_padding
 
 TYPICAL_WIDTH = 0.41
 """The full width at half maximum, in µm, of a usual tubule under a usual objective."""
 PIXEL_WIDTH = 1.35
 """The width in pixels that this measure gives the thinnest line."""
-COARSEST_PIXEL = 0.5
+USUAL_PIXEL, COARSEST_PIXEL = 0.1, 0.5
 TILE = 128
 
 _FWHM = 2.355
@@ -75,7 +76,7 @@ def _widths(tiles: list[np.ndarray], finest: float) -> Widths | None:
 
 def busiest_tiles(pixels: np.ndarray, count: int) -> list[np.ndarray]:
     """The tiles of a (Y, X) plane that have the most detail, each as float32 from 0 to 1."""
-    plane = filters.filled(pixels)[0]
+    plane = without_padding(filters.filled(pixels)[0], USUAL_PIXEL)
     grid = [max(1, n // TILE) for n in plane.shape]
     small = filters.binned(plane, 4)
     detail = filters.resized(np.abs(small - filters.gaussian(small, 2)), grid)

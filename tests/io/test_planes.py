@@ -287,6 +287,30 @@ def test_a_thin_scale_bar_with_ticks_is_outside_the_image(row, height):
     assert np.isnan(read(pixels)[0].pixels[share > 0.4]).all()
 
 
+@pytest.mark.parametrize("form", ["line", "frame", "cleared"])
+def test_a_white_border_is_outside_the_image(form):
+    grey = eight_bits()
+    y, x = np.indices(grey.shape)
+    border = {
+        "line": y < 1,
+        "frame": np.pad(np.zeros(grey.shape, bool)[2:-2, 2:-2], 2, constant_values=True),
+        "cleared": np.hypot(y - y.mean(), x - x.mean()) > 78,
+    }[form]
+    saturated = (y < 50) & (np.abs(x - 90 - y / 2) < 3)
+    (plane,) = read(np.where(border | saturated, np.uint8(255), grey))
+    outside = np.isnan(plane.pixels)
+    assert outside[border].all()
+    assert outside[~border].mean() < 0.05
+    assert not outside[saturated & (y > 30)].any()
+    assert plane.notes == ("A white border was left out.",)
+
+
+def test_a_scale_bar_within_a_white_frame_is_outside_the_image():
+    share, pixels = with_bar(eight_bits())
+    (plane,) = read(np.pad(pixels, 3, constant_values=255))
+    assert np.isnan(plane.pixels[3:-3, 3:-3][share > 0.4]).all()
+
+
 def test_an_upright_scale_bar_is_outside_the_image():
     share, pixels = with_bar(eight_bits())
     assert np.isnan(read(pixels.T)[0].pixels[share.T > 0.4]).all()

@@ -36,6 +36,16 @@ def test_enlarged_noise_is_not_taken_for_thin_tubules():
     assert estimate_pixel_size(enlarged, Settings()) == pytest.approx(0.04, rel=0.2)
 
 
+def test_the_zeros_that_rotation_leaves_do_not_change_the_estimate():
+    image = simulate_field(45, (384, 384)).image.astype(np.float32) + 1000
+    turn = cv2.getRotationMatrix2D((192, 192), 20, 1)
+    padded, plain = (
+        estimate_pixel_size(cv2.warpAffine(image, turn, (384, 384), borderValue=fill), Settings())
+        for fill in (0, 1100)
+    )
+    assert padded == pytest.approx(plain, rel=0.02)
+
+
 @pytest.mark.parametrize("photons", [0, 1, 50])
 def test_noise_gives_no_estimate(photons):
     noise = np.random.default_rng(0).poisson(photons, (400, 400))
