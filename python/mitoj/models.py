@@ -9,7 +9,7 @@ import json
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -32,7 +32,7 @@ class Part:
     files: Mapping[str, bytes]
     settings: Mapping[str, Any]
 
-    @property
+    @cached_property
     def checksum(self) -> str:
         digests = {name: _digest(content) for name, content in self.files.items()}
         return _digest(json.dumps([digests, self.settings], sort_keys=True).encode())

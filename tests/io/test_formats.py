@@ -264,6 +264,18 @@ def test_a_truncated_file_is_named_and_never_read_in_part(tmp_path, write, capfd
     assert capfd.readouterr().err == ""
 
 
+def test_a_chain_of_pages_that_turns_back_is_never_read_in_part(tmp_path):
+    tifffile.imwrite(path := tmp_path / "loop.tif", np.stack([PLANE] * 6), metadata=None)
+    with tifffile.TiffFile(path) as tiff:
+        first, third = tiff.pages[0], tiff.pages[2]
+        link = third.offset + 2 + 12 * len(third.tags)
+    content = bytearray(path.read_bytes())
+    struct.pack_into("<I", content, link, first.offset)
+    path.write_bytes(content)
+    with pytest.raises(MitoJError, match=r"^'loop.tif' is truncated"):
+        read(path, z="slices")
+
+
 def test_what_is_no_image_is_named(tmp_path):
     (tmp_path / "notes.tif").write_text("not an image")
     with pytest.raises(MitoJError, match=r"'notes.tif' is not a TIFF, CZI"):

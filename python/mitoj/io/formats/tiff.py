@@ -20,7 +20,7 @@ from mitoj.io.formats.palette import is_lookup_table
 from mitoj.io.formats.tiff_metadata import describe
 from mitoj.settings import Settings
 
-_CUT_SHORT = re.compile(r"corrupted|invalid (page|offset|value offset \d\d)")
+_CUT_SHORT = re.compile(r"corrupted|invalid (page|offset|circular|value offset \d\d)")
 _FOR_PRINT = (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.CIELAB)
 
 
