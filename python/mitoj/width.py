@@ -14,10 +14,10 @@ import numpy as np
 from mitoj import filters
 from mitoj.padding import without_padding
 
-TYPICAL_WIDTH = 0.41
+TYPICAL_WIDTH = 0.45
 """The full width at half maximum, in µm, of a usual tubule under a usual objective."""
-PIXEL_WIDTH = 1.35
-"""The width in pixels that this measure gives the thinnest line."""
+PIXEL_WIDTH = 1.25
+"""About the least width in pixels that this measure gives a line."""
 USUAL_PIXEL, COARSEST_PIXEL = 0.1, 0.5
 TILE = 128
 
