@@ -12,8 +12,10 @@ NEAR = 5
 """The reach within which a tubule's top and its background are sought."""
 GLARE = 15
 """So far from something bright, what is faint may be its haze."""
-PATCH, AROUND = 8, 20
-"""A cell has detail within `NEAR` of every block in this reach, and goes on this much farther."""
+PATCH = 8
+"""A patch has detail within `NEAR` of every block in this reach, which a speck has not."""
+AROUND, COVERED = 20, (0.01, 0.03)
+"""A cell has the middles of patches on this share of the blocks in this reach; dust on fewer."""
 ABOVE_NOISE, OUTSHONE = (5, 8), (3, 6)
 """Through these ratios, detail comes to count as a cell's, and that cell as hidden by another."""
 FULL_SCALE = 80
@@ -49,7 +51,8 @@ def brightness(blocks: np.ndarray) -> Brightness:
 
     detail = largest_around(blocks - largest_around(_least_around(blocks, 2), 2), NEAR)
     noise = np.quantile(largest_around(np.abs(noise_residual(blocks)), 2), 0.05) + 1e-4
-    cell = largest_around(_ramp(_least_around(detail, PATCH) / noise, *ABOVE_NOISE), AROUND)
+    patches = _ramp(_least_around(detail, PATCH) / noise, *ABOVE_NOISE)
+    cell = largest_around(_ramp(cv2.blur(patches, (2 * AROUND + 1,) * 2), *COVERED), AROUND // 2)
     share = (largest_around(high, GLARE) / bright).clip(1e-3)
     least = min(FULL_SCALE * noise / bright, 1)
     dimness = share ** (cell * _ramp(1 / share, *OUTSHONE))
