@@ -139,6 +139,47 @@ def test_the_stained_rim_of_a_cell_is_no_tubule():
     assert not found[away > 80].any()
 
 
+@pytest.mark.parametrize("cytosol", [0.1, 0.2])
+def test_dye_in_an_axon_does_not_join_its_mitochondria(cytosol):
+    y, x = np.mgrid[:128, :512]
+    axon = np.abs(y - 64 - 25 * np.sin(x / 70)) < 2.5
+    mitochondria = axon & (np.abs(x % 64 - 32) < 6 + x // 64)
+    found = foreground(imaged((cytosol * axon + mitochondria).astype(np.float32), 200), SIZE)
+    assert object_f1(components(found), components(mitochondria)) == 1
+
+
+@pytest.mark.parametrize("diameter", [2, 3, 3.5])
+def test_a_giant_mitochondrion_is_found_whole(diameter):
+    dye = np.zeros((192, 256), np.float32)
+    dye[30:36, 20:236] = 1
+    cv2.circle(dye, (128, 110), round(diameter / 0.16), 1, -1)
+    found = foreground(imaged(dye, photons=150), SIZE)
+    assert dice(found[60:], dye[60:] > 0) > 0.95
+
+
+def test_the_small_round_cell_around_a_mitochondrion_is_no_giant_one():
+    dye = np.zeros((128, 256), np.float32)
+    cv2.circle(dye, (60, 64), 28, 0.25, -1)
+    dye[61:66, 42:78] += 1
+    assert dice(foreground(imaged(dye, photons=200), SIZE), dye > 1) > 0.85
+
+
+def test_the_packed_mitochondria_of_muscle_are_found():
+    y, x = np.mgrid[:320, :320]
+    blocks = (y % 18 < 12) & ((x + 9 * (y // 18)) % 24 < 20)
+    truth = gaussian(blocks.astype(np.float32), 1.5) > 0.6
+    found = foreground(imaged(truth.astype(np.float32), photons=150), SIZE)
+    assert object_f1(components(found), components(truth)) > 0.95
+
+
+@pytest.mark.parametrize("period", [8, 15, 30])
+def test_interference_bands_are_no_mitochondria(field, period):
+    y, x = np.indices(field.labels.shape)
+    bands = 1 + 0.15 * np.sin(2 * np.pi * (x + 0.3 * y) / period)
+    found = foreground(imaged(((0.3 + (field.labels > 0)) * bands).astype(np.float32), 150), SIZE)
+    assert object_f1(components(found), field.labels) > 0.9
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (1, 40), (3, 2), (17, 300)])
 @pytest.mark.parametrize("pixel_size", [0.01, 0.08, 1])
 def test_tiny_images(shape, pixel_size):

@@ -74,7 +74,7 @@ def simulated(seed: int, count: int) -> Iterator[Labelled]:
     for index in range(count):
         scene = simulate_scene(np.random.default_rng([seed, index, 1]))
         shape, size = scene.image.shape, (scene.pixel_size,) * 2
-        name = f"{scene.modality}-{index + 1}"
+        name = f"{scene.modality}-{scene.cell}-{index + 1}"
         image = Image(name, dict(zip("YX", shape, strict=True)), lambda _: np.empty(0), size)
         labels = components(cv2.resize(scene.covered, shape, interpolation=cv2.INTER_AREA) > 0.5)
         yield Labelled(Plane(image, scene.image, size), size, labels, np.ones(shape, bool))

@@ -38,6 +38,8 @@ class Style:
         Branches per µm, and lobes too short to be branches.
     puncta, swollen, rings
         The share of objects of each kind; the rest are tubules.
+    giant
+        If not 0, the swollen ones have about this radius, however thin the tubules are.
     coverage
         The share of the habitat that they cover.
     alignment
@@ -60,6 +62,7 @@ class Style:
     puncta: float = 0.2
     swollen: float = 0.04
     rings: float = 0.04
+    giant: float = 0.0
     coverage: float = 0.14
     alignment: float = 0.5
     crowding: float = 0.1
@@ -140,6 +143,8 @@ def _first_tubule(
     if kind < style.rings + style.swollen:
         radius = min(radius * rng.uniform(1.5, 3.2), rng.uniform(0.7, 1.1))
         length = radius * rng.exponential(1.0)
+        if style.giant:
+            radius = style.giant * rng.uniform(0.6, 1.1)
     elif kind < style.rings + style.swollen + style.puncta:
         radius *= rng.uniform(0.8, 1.4)
         length = radius * rng.exponential(0.9)

@@ -159,7 +159,7 @@ def _profile(
     """The dye seen at a distance from the centreline."""
     flat = np.clip(0.5 + (radius - distance) / pixel_size, 0, 1)
     chord = np.sqrt(np.clip(1 - (distance / (radius + 0.3 * pixel_size)) ** 2, 0, 1))
-    thickness = np.sqrt(radius / 0.2) * 1.2
+    thickness = np.sqrt(np.minimum(radius, 1.2) / 0.2) * 1.2
     filled = flat * (1 - stain.roundness + stain.roundness * chord * thickness)
     rim = 1.6 * np.exp(-0.5 * ((distance - radius + 0.04) / max(0.03, pixel_size / 2)) ** 2)
     return (1 - stain.hollow) * filled + stain.hollow * rim

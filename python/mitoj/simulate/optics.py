@@ -1,5 +1,6 @@
 """Image dye as microscopes do: blur, out-of-focus light, pixels, noise and export."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mitoj.filters import gaussian
+from mitoj.simulate.chance import between
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,15 @@ def defocus(dye: np.ndarray, pixel_size: float, radius: float) -> np.ndarray:
     distance = np.hypot(*np.mgrid[-reach : reach + 1, -reach : reach + 1])
     disc = np.clip(radius / pixel_size - distance, 0, 1).astype(np.float32)
     return gaussian(cv2.filter2D(dye, -1, disc / disc.sum()), 0.4 * radius / pixel_size)
+
+
+def fringed(rng: Generator, light: np.ndarray) -> np.ndarray:
+    """The light (Y, X) and a glow, under the straight bands of interference or a spinning disc."""
+    y, x = np.indices(light.shape, np.float32)
+    angle, phase = rng.uniform(0, 7, 2).tolist()
+    across = (y * math.sin(angle) + x * math.cos(angle)) / between(rng, 5, 40)
+    bands = 1 + rng.uniform(0.03, 0.2) * np.sin(2 * math.pi * across + phase)
+    return (light + rng.uniform(0, 0.5)) * bands
 
 
 def detect(rng: Generator, light: np.ndarray, microscope: Microscope) -> np.ndarray:

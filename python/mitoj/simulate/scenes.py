@@ -1,7 +1,8 @@
 """Small random scenes to learn from, which together span cells, stains and microscopes.
 
 The truth is the outline of each mitochondrion in or near focus, but never narrower than the blur
-lets one see. Out-of-focus mitochondria, haze, glow and faintly stained membranes are background.
+lets one see. Out-of-focus mitochondria, haze, glow, and faintly stained membranes and cytosol
+are background.
 """
 
 from collections.abc import Sequence
@@ -13,11 +14,12 @@ from numpy.random import Generator
 
 from mitoj.filters import gaussian
 from mitoj.segment.normalise import resample
-from mitoj.simulate.centrelines import SITE, Habitat, Style, grow
+from mitoj.simulate.arrangements import muscle, processes, yeast
+from mitoj.simulate.centrelines import SITE, Habitat, Mitochondrion, Style, Tubule, grow
 from mitoj.simulate.chance import between, sometimes
 from mitoj.simulate.drawing import Drawing, Stain, draw, smooth_noise
-from mitoj.simulate.optics import Microscope, detect, focus
-from mitoj.simulate.stray import stray_light
+from mitoj.simulate.optics import Microscope, detect, focus, fringed
+from mitoj.simulate.stray import cytosol, stray_light
 
 SIDE = 256
 SHAPE = (SIDE, SIDE)
@@ -35,6 +37,15 @@ MODALITIES = {
 }
 """The share of scenes of each kind. Reconstructed is SIM with its background clipped to black;
 sharp stands for STED, Airyscan and deconvolution."""
+CELLS = {
+    "usual": 0.74,
+    "neuron": 0.07,
+    "yeast": 0.03,
+    "muscle": 0.02,
+    "swollen": 0.08,
+    "none": 0.06,
+}
+"""The share of scenes with each kind of cell."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,7 @@ class Scene:
     pixel_size: float
     covered: np.ndarray
     modality: str
+    cell: str
 
 
 def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Scene:
@@ -60,12 +72,19 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
     pixel_size = grid * SIDE / side
     least = LEAST_RADIUS * float(np.hypot(microscope.blur, max(pixel_size, grid) / np.sqrt(12)))
     least += MARGINS.get(modality, 0)
-    style, habitat = _style(rng, least, grid, MARGINS.get(modality, 0)), _habitat(rng, SIDE * grid)
-    empty = rng.random() < 0.05
-    stain = _stain(rng, modality, microscope.photons)
-    drawing = draw(rng, [] if empty else grow(rng, habitat, style), SHAPE, grid, stain, least)
+    kind = str(rng.choice(list(CELLS), p=list(CELLS.values())))
+    empty = kind == "none"
+    if empty and rng.random() < 0.3:  # smoothed noise has specks
+        microscope = replace(microscope, grain=rng.uniform(0.8, 3))
+    elif empty and rng.random() < 0.5:  # so has a field that is all but dark
+        microscope = replace(microscope, photons=between(rng, 0.5, 30), read_noise=0, row_noise=0)
+    style = _style(rng, least, grid, MARGINS.get(modality, 0), kind)
+    habitat = _habitat(rng, SIDE * grid, kind)
+    stain = _stain(rng, modality, microscope.photons, kind)
+    mitochondria, bodies = _mitochondria(rng, kind, habitat, style, SIDE * grid)
+    drawing = draw(rng, mitochondria, SHAPE, grid, stain, least)
     dye, covered = _rising(rng, drawing, grid, modality), drawing.covered
-    if not empty and rng.random() < 0.2:  # a second layer, whose tubules cross the first's
+    if kind == "usual" and rng.random() < 0.2:  # a second layer, whose tubules cross the first's
         upper = grow(rng, habitat, replace(style, coverage=style.coverage * rng.uniform(0.1, 0.4)))
         crossing = draw(rng, upper, SHAPE, grid, stain, least)
         dye, covered = (
@@ -74,6 +93,8 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
         )
     if (covered > 0.5).any():
         dye = dye / np.quantile(gaussian(dye, microscope.blur / grid)[covered > 0.5], 0.7)
+    if bodies:
+        dye = dye + cytosol(rng, bodies, SHAPE, grid, 0.15 if kind == "neuron" else 0.38)
 
     light = focus(dye, grid, microscope)
     cell = gaussian(cv2.resize(habitat.density, SHAPE), 0.6 / grid)
@@ -83,13 +104,15 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
         light += rng.uniform(0.5, 1.5) * _crop(
             rng, backgrounds[int(rng.integers(len(backgrounds)))]
         )
+    if rng.random() < 0.07:
+        light = fringed(rng, light)
     image = _export(rng, detect(rng, resample(light, (side, side)), microscope), microscope, empty)
     if rng.random() < 0.12:  # a cell cut out on a black ground
         kept = smooth_noise(rng, SHAPE, rng.uniform(60, 160)) > rng.uniform(-0.8, 0.3)
         offset = rng.choice([0, rng.exponential(0.5)]) * image.max()
         image = (image - image.min() + offset) * (resample(kept.astype("f4"), image.shape) > 0.5)
         covered = covered * kept
-    return Scene(image.astype(np.float32), pixel_size, covered, modality)
+    return Scene(image.astype(np.float32), pixel_size, covered, modality, kind)
 
 
 def _microscope(rng: Generator, modality: str) -> tuple[float, Microscope]:
@@ -111,13 +134,14 @@ def _microscope(rng: Generator, modality: str) -> tuple[float, Microscope]:
             skirt=sometimes(rng, 0.75, 0, 0.9),
             haze=rng.uniform(0.1, 2),
             photons=between(rng, 25, 1500),
-            row_noise=sometimes(rng, 0.4, 0, 0.5) * common.read_noise,
+            row_noise=sometimes(rng, 0.4, 0, 0.8) * common.read_noise,
         )
     if modality == "confocal":
         return pixel_size, replace(
             common,
             blur=rng.uniform(0.055, 0.145),
             photons=between(rng, 8, 400),
+            row_noise=sometimes(rng, 0.2, 0, 0.6) * common.read_noise,  # a spinning disc's camera
             gain_noise=sometimes(rng, 0.4, 0.2, 0.8),
         )
     if modality == "starved":
@@ -155,9 +179,9 @@ def _microscope(rng: Generator, modality: str) -> tuple[float, Microscope]:
     )
 
 
-def _style(rng: Generator, least_radius: float, grid: float, margin: float) -> Style:
+def _style(rng: Generator, least_radius: float, grid: float, margin: float, kind: str) -> Style:
     length = between(rng, 0.9, 8)
-    return Style(
+    usual = Style(
         length=length,
         radius=margin / 2 + float(np.clip(rng.lognormal(np.log(0.23), 0.33), 0.1, 0.52)),
         radius_spread=rng.uniform(0.04, 0.25),
@@ -174,33 +198,62 @@ def _style(rng: Generator, least_radius: float, grid: float, margin: float) -> S
         gap=grid * rng.uniform(0.9, 2),
         least_radius=least_radius,
     )
+    if kind in ("neuron", "yeast"):
+        return replace(usual, radius=margin / 2 + rng.uniform(0.1, 0.35))
+    if kind == "muscle":
+        return replace(usual, radius=rng.uniform(0.22, 0.55))
+    if kind == "swollen" and rng.random() < 0.35:
+        stout = replace(usual, radius=rng.uniform(0.55, 1), beading=usual.beading / 2)
+        return replace(stout, length=2 * length, coverage=min(usual.coverage, 0.35))
+    if kind == "swollen":
+        swollen, giant = between(rng, 0.12, 0.7), rng.uniform(1.3, 2.1)
+        return replace(usual, puncta=usual.puncta / 2, swollen=swollen, giant=giant)
+    return usual
 
 
-def _habitat(rng: Generator, extent: float) -> Habitat:
+def _mitochondria(
+    rng: Generator, kind: str, habitat: Habitat, style: Style, extent: float
+) -> tuple[list[Mitochondrion], list[list[Tubule]]]:
+    """The mitochondria, and any processes or small cells that hold them."""
+    if kind == "none":
+        return [], yeast(rng, extent, style)[1] if rng.random() < 0.15 else []
+    if kind == "yeast":
+        return yeast(rng, extent, style)
+    if kind == "muscle":
+        return muscle(rng, extent, style), []
+    strung, lines = processes(rng, extent, style) if kind == "neuron" else ([], [])
+    return strung + grow(rng, habitat, style), lines
+
+
+def _habitat(rng: Generator, extent: float, kind: str) -> Habitat:
     shape = (int(extent / SITE) + 1,) * 2
     density = smooth_noise(rng, shape, rng.uniform(8, 25))
-    if rng.random() < 0.25:  # a band, as around a nucleus or along a process
+    if kind in ("neuron", "yeast"):  # a corner of a cell's body or a clump, or neither
+        density = (density - density.max() + sometimes(rng, 0.4, 0.5, 1.5)).clip(0, 1)
+    elif rng.random() < 0.25:  # a band, as around a nucleus or along a process
         density = 2 - np.abs(density - np.median(density)) / rng.uniform(0.15, 0.4)
     else:
-        density += rng.uniform(0.2, 2.2)
-    density = np.clip(density - min(density.max() - 1, 0), 0, 1)
-    return Habitat(density, rng.uniform(0, 7) + 0.7 * smooth_noise(rng, shape, 25))
+        density += max(rng.uniform(0.2, 2.2), 1 - density.max())
+    return Habitat(density.clip(0, 1), rng.uniform(0, 7) + 0.7 * smooth_noise(rng, shape, 25))
 
 
-def _stain(rng: Generator, modality: str, photons: float) -> Stain:
+def _stain(rng: Generator, modality: str, photons: float, kind: str) -> Stain:
     resolved = modality in ("reconstructed", "sharp")
-    uneven = modality not in ("reconstructed", "coarse") and rng.random() < 0.5
-    return Stain(
+    even = modality in ("reconstructed", "coarse") or kind == "neuron" or rng.random() < 0.5
+    usual = Stain(
         between=rng.uniform(0.05, 0.3 if modality == "reconstructed" else 0.5),
         along=rng.uniform(0.03, 0.33),
         speckle=sometimes(rng, 0.6, 0, 0.35),
         roundness=float(np.clip(rng.uniform(-0.5, 1.3), 0, 1)),
-        hollow=sometimes(rng, 0.45 if resolved else 0.1, 0.2, 0.85),
+        hollow=sometimes(rng, 0.45 if resolved else 0.3 if kind == "swollen" else 0.1, 0.2, 0.85),
         cristae=sometimes(rng, 0.4 if resolved else 0, 0.2, 0.8),
         roughness=sometimes(rng, 0.6, 0, 0.04),
         margin=MARGINS.get(modality, 0),
-        faintest=max(0.1, 1.2 / photons**0.5) if uneven else np.inf,  # clear of the noise
+        faintest=np.inf if even else max(0.1, 1.2 / photons**0.5),  # clear of the noise
     )
+    if kind == "swollen" and rng.random() < 0.5:  # a slice through an evenly filled matrix
+        return replace(usual, along=usual.along / 5, speckle=0, roundness=0, cristae=0)
+    return usual
 
 
 def _rising(rng: Generator, drawing: Drawing, grid: float, modality: str) -> np.ndarray:
@@ -232,7 +285,7 @@ def _export(rng: Generator, counts: np.ndarray, microscope: Microscope, empty: b
         counts = np.maximum(counts - float(floor), 0)
         top = max(float(np.quantile(counts[::2, ::2], 0.998)), 1.0)
     if not empty and rng.random() < 0.2:  # saturation
-        counts = np.minimum(counts, counts.min() + (top - counts.min()) * rng.uniform(0.45, 1))
+        counts = np.minimum(counts, counts.min() + (top - counts.min()) * rng.uniform(0.25, 0.95))
     if rng.random() < 0.08:  # a display gamma
         counts = top * ((counts - counts.min()) / top) ** rng.uniform(0.65, 1.3)
     if rng.random() < 0.4:  # few grey levels

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from mitoj.filters import gaussian
-from mitoj.simulate.centrelines import Habitat, Style, grow
+from mitoj.filters import depth, gaussian
+from mitoj.simulate.centrelines import Habitat, Style, Tubule, grow
 from mitoj.simulate.chance import between, sometimes
 from mitoj.simulate.drawing import Stain, draw, smooth_noise
 from mitoj.simulate.optics import defocus
@@ -33,7 +33,8 @@ def stray_light(
     if not (wide or reconstructed) and rng.random() < 0.2:  # a clean, thin sample
         return light
     if rng.random() < (0.85 if wide or reconstructed else 0.45):  # mitochondria above and below
-        others = replace(style, coverage=style.coverage * rng.uniform(0.2, 0.9), gap=-1, crowding=0)
+        coverage = style.coverage * rng.uniform(0.2, 0.9)
+        others = replace(style, coverage=coverage, gap=-1, crowding=0, giant=0)
         layer = draw(rng, grow(rng, habitat, others), shape, grid, _LAYER)
         near = layer.dye * (layer.labels % 2 == 1) * (not empty)
         radius = between(rng, 0.7, 1.6) * coarseness
@@ -57,10 +58,13 @@ def stray_light(
         light = light * between(rng, 0.1, 1) + _flat_cells(rng, shape, grid)
     if rng.random() < 0.25:  # a nucleus, or a dead cell
         body = np.zeros(shape, np.float32)
-        axes = (rng.uniform(4, 14, 2) / grid).tolist()
+        size = rng.uniform(4, 14, 2)
+        axes = (size / grid).tolist()
         cv2.ellipse(body, (rng.uniform(0, shape).tolist(), axes, rng.uniform(0, 180)), (1.0,), -1)
         body *= np.exp(rng.uniform(0, 0.15) * smooth_noise(rng, shape, rng.uniform(0.7, 3) / grid))
-        light += between(rng, 0.05, 1.2) * gaussian(body, between(rng, 0.2, 2) / grid)
+        # A small one that was bright too would be a giant mitochondrion.
+        level = between(rng, 0.05, 1.2 if size.min() > 6 else 0.45)
+        light += level * gaussian(body, between(rng, 0.2, 2) / grid)
     if not empty and rng.random() < 0.4:  # faintly stained reticulum
         mesh = np.exp(-((smooth_noise(rng, shape, rng.uniform(0.7, 2) / grid) / 0.2) ** 2))
         light += rng.uniform(0.02, 0.2) * cell * gaussian(mesh, rng.uniform(0.08, 0.2) / grid)
@@ -69,6 +73,18 @@ def stray_light(
         spot = rng.uniform(0.09, 0.2) / grid
         light += rng.uniform(0.03, 0.25) * 2 * np.pi * spot**2 * gaussian(specks, spot)
     return light
+
+
+def cytosol(
+    rng: Generator, bodies: list[list[Tubule]], shape: tuple[int, int], grid: float, most: float
+) -> np.ndarray:
+    """The dye (Y, X) that fills thin processes or small cells, at a level up to `most`."""
+    stain = Stain(
+        along=rng.uniform(0.03, 0.15),
+        speckle=sometimes(rng, 0.4, 0, 0.2),
+        roundness=sometimes(rng, 0.8, 0.1, 0.6),
+    )
+    return between(rng, 0.05, most) * draw(rng, bodies, shape, grid, stain).dye
 
 
 def _flat_cells(rng: Generator, shape: tuple[int, int], grid: float) -> np.ndarray:
@@ -81,12 +97,12 @@ def _flat_cells(rng: Generator, shape: tuple[int, int], grid: float) -> np.ndarr
         polygon = cv2.fillPoly(np.zeros(shape, np.float32), [points.astype(np.int32)], (1.0,))
         ragged = sometimes(rng, 0.7, 0, 0.15) * smooth_noise(rng, shape, rng.uniform(8, 25))
         inside = gaussian(polygon, between(rng, 1.5, 10)) + ragged > 0.6
-        depth = cv2.distanceTransform(inside.view(np.uint8), cv2.DIST_L2, 5).clip(max=200)
+        deep = depth(inside).clip(max=200)
         level = between(rng, 0.07, 0.5)
-        rim = np.exp(-np.square(depth / rng.uniform(2.5, 7)))
+        rim = np.exp(-np.square(deep / rng.uniform(2.5, 7)))
         rim *= np.exp(0.5 * smooth_noise(rng, shape, rng.uniform(10, 40)))
         rim = np.minimum(level * sometimes(rng, 0.85, 0.4, 2.5) * rim, 0.5)
-        middle = sometimes(rng, 0.6, 0, 1.2) * (1 - np.exp(-np.square(depth / rng.uniform(20, 60))))
+        middle = sometimes(rng, 0.6, 0, 1.2) * (1 - np.exp(-np.square(deep / rng.uniform(20, 60))))
         mottle = rng.uniform(0, 0.12) * smooth_noise(rng, shape, rng.uniform(4, 14))
         light += inside * (rim + (level + middle) * np.exp(mottle))
     return gaussian(light, rng.uniform(0.8, 2))
