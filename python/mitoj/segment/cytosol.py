@@ -23,8 +23,7 @@ def above_glow(
     factor = max(BLOCK / pixel, 1)
     blocks = np.stack([filters.binned(plane, factor) for plane in planes])
     # What lights a whole slice, as dye on the glass does, has no edge.
-    floors = np.quantile(blocks, 0.05, axis=(1, 2), keepdims=True)
-    floors -= floors.min()
+    floors = blocks.min(axis=(1, 2), keepdims=True) - blocks.min()
     slabs = ndimage.maximum_filter1d(blocks - floors, 2 * round(CAP / step) + 1, axis=0)
     disc = filters.disc(max((WIDEST / (factor * pixel) - 1) / 2, 1))
     above = np.empty(contrast.shape, bool)
