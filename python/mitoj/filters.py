@@ -123,6 +123,11 @@ def largest_around(plane: np.ndarray, reach: int) -> np.ndarray:
     return cv2.dilate(plane, np.ones((2 * reach + 1,) * 2, np.uint8))
 
 
+def least_around(plane: np.ndarray, reach: int) -> np.ndarray:
+    """The least value within `reach` pixels along both axes."""
+    return cv2.erode(plane, np.ones((2 * reach + 1,) * 2, np.uint8))
+
+
 def curvatures(plane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A float32 plane's downward curvature per pixel², across a bright line and along it."""
     yy = cv2.Sobel(plane, -1, 0, 2, ksize=1, scale=-0.5)

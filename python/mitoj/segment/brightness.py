@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from mitoj.filters import largest_around, noise_residual
+from mitoj.filters import largest_around, least_around, noise_residual
 
 # Sizes are in blocks, which are about 0.32 µm wide.
 NEAR = 5
@@ -45,22 +45,18 @@ class Brightness:
 
 def brightness(blocks: np.ndarray) -> Brightness:
     """Of a float32 image (Y, X) of values up to about 1, averaged in blocks."""
-    low = cv2.GaussianBlur(_least_around(cv2.blur(blocks, (3, 3)), NEAR), (0, 0), 3)
+    low = cv2.GaussianBlur(least_around(cv2.blur(blocks, (3, 3)), NEAR), (0, 0), 3)
     high = largest_around(blocks - low, NEAR).clip(0)
     bright = float(max(np.quantile(high, 0.97), 0.1 * high.max(), 1e-9))
 
-    detail = largest_around(blocks - largest_around(_least_around(blocks, 2), 2), NEAR)
+    detail = largest_around(blocks - largest_around(least_around(blocks, 2), 2), NEAR)
     noise = np.quantile(largest_around(np.abs(noise_residual(blocks)), 2), 0.05) + 1e-4
-    patches = _ramp(_least_around(detail, PATCH) / noise, *ABOVE_NOISE)
+    patches = _ramp(least_around(detail, PATCH) / noise, *ABOVE_NOISE)
     cell = largest_around(_ramp(cv2.blur(patches, (2 * AROUND + 1,) * 2), *COVERED), AROUND // 2)
     share = (largest_around(high, GLARE) / bright).clip(1e-3)
     least = min(FULL_SCALE * noise / bright, 1)
     dimness = share ** (cell * _ramp(1 / share, *OUTSHONE))
     return Brightness(low, high, bright, dimness.clip(least))
-
-
-def _least_around(plane: np.ndarray, reach: int) -> np.ndarray:
-    return -largest_around(-plane, reach)
 
 
 def _ramp(values: np.ndarray, start: float, end: float) -> np.ndarray:

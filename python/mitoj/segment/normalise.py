@@ -7,7 +7,7 @@ far brighter cell, or a black ground around cut-out cells.
 import cv2
 import numpy as np
 
-from mitoj.filters import binned, grid_shape, without_hot_pixels
+from mitoj.filters import binned, grid_shape, largest_around, least_around, without_hot_pixels
 from mitoj.segment.brightness import brightness
 
 WORKING_PIXEL = 0.08
@@ -64,21 +64,17 @@ def normalise(pixels: np.ndarray, pixel_size: tuple[float, float]) -> np.ndarray
     return image.clip(-1, 4, out=image)
 
 
-def _square(side: int) -> np.ndarray:
-    return np.ones((side, side), np.uint8)
-
-
 def _with_ground_lifted(pixels: np.ndarray, pixel_size: float) -> np.ndarray:
     """Raise a black ground to the darkest level within the cells that were cut out on it."""
     if cv2.countNonZero(pixels) > 0.995 * pixels.size:
         return pixels
     blocks = binned(pixels, max(BLOCK * WORKING_PIXEL / pixel_size, 2))
-    ground = cv2.erode((blocks == 0).view(np.uint8), _square(3))
+    ground = least_around((blocks == 0).view(np.uint8), 1)
     # Only what is wider than any mitochondrion counts as a cell.
-    within = cv2.dilate(ground, _square(13)) == 0
+    within = largest_around(ground, 6) == 0
     if not ground.any() or within.sum() < 100:
         return pixels
     level = np.quantile(blocks[within], 0.02)
-    black = cv2.morphologyEx((pixels == 0).view(np.uint8), cv2.MORPH_OPEN, _square(3))
+    black = largest_around(least_around((pixels == 0).view(np.uint8), 1), 1)
     pixels[black.view(bool)] = level
     return pixels

@@ -48,15 +48,17 @@ def foreground(stack: np.ndarray, spacing: tuple[float, ...], threshold: float =
     grid = filters.grid_shape(stack.shape[1:], spacing[1:], pixel)
     planes = [filters.resized(filters.without_hot_pixels((p - low) / span), grid) for p in stack]
     contrast, noise = _contrast(planes, step, pixel, gentleness=0)
+    level = _level(contrast, pixel)
     # Sharpening costs signal, so a starved stack gives some of it up.
-    snr = _typical_snr(contrast, noise, pixel)
+    snr = _typical_snr(contrast, noise, level)
     if gentleness := float(np.interp(snr, SNR_RANGE, (1, 0))):
         del contrast, noise
         contrast, noise = _contrast(planes, step, pixel, gentleness)
+        level = _level(contrast, pixel)
     allowed = above_glow(planes, contrast, step, pixel, BLUR)
     del planes
     faintest = filters.faintest(stack, stack.size / contrast.size) / span
-    margin = _margin(contrast, noise, allowed, faintest, (step, pixel), 2 * threshold)
+    margin = _margin(contrast, noise, allowed, level, faintest, (step, pixel), 2 * threshold)
     del contrast, noise, allowed
     margin[_cavities(margin > 0)] *= -1
     if grid != stack.shape[1:]:
@@ -127,9 +129,9 @@ def _level(contrast: np.ndarray, pixel: float) -> np.ndarray:
     return filters.otsu(np.sqrt(top / dimness)) ** 2 * dimness
 
 
-def _typical_snr(contrast: np.ndarray, noise: np.ndarray, pixel: float) -> float:
+def _typical_snr(contrast: np.ndarray, noise: np.ndarray, level: np.ndarray) -> float:
     """The contrast over the noise within the mitochondria."""
-    bright = contrast > 2 * _level(contrast, pixel)
+    bright = contrast > 2 * level
     return float(contrast[bright].sum() / noise[bright].sum()) if noise[bright].any() else np.inf
 
 
@@ -137,12 +139,13 @@ def _margin(
     contrast: np.ndarray,
     noise: np.ndarray,
     allowed: np.ndarray,
+    level: np.ndarray,
     faintest: float,
     voxel: tuple[float, float],
     strictness: float,
 ) -> np.ndarray:
     """(Z, Y, X): positive within mitochondria, and passing smoothly through 0 at their surface."""
-    level = strictness * _level(contrast, voxel[1])
+    level = strictness * level
 
     def highest(reach: tuple[float, float], share: float) -> np.ndarray:
         along = np.ones((2 * max(round(reach[0] / voxel[0]), 1) + 1, 1), np.uint8)
