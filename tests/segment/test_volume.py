@@ -119,6 +119,27 @@ def test_a_far_brighter_cell_hides_no_other(cell, gain):
     assert dice(beside, alone) > 0.9
 
 
+def ball(shape, centre, radius):
+    """A blurred ball of height 1; `centre` and `radius` are in µm."""
+    inside = radius > np.linalg.norm(np.indices(shape).T * SPACING - centre, axis=-1).T
+    light = ndimage.gaussian_filter(inside.astype(np.float32), 1.4)
+    return light / light.max()
+
+
+@pytest.mark.parametrize("gain", [30, 200])
+def test_a_speck_of_dye_hides_no_mitochondria_around_it(cell, gain):
+    speck = gain * cell.max() * ball(cell.shape, (2.4, 6.4, 1.6), 0.25)
+    assert dice(analyze(cell + speck).labels[..., 40:], analyze(cell).labels[..., 40:]) > 0.95
+
+
+@pytest.mark.parametrize(("gain", "mottle"), [(30, 0), (1, 0.2)])
+def test_a_dead_cell_leaves_the_volumes_of_its_neighbour_alone(cell, gain, mottle):
+    pattern = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=cell.shape), (1, 3, 3))
+    dead = ball(cell.shape, (2.4, 6.4, 7.6), 4) * (1 + mottle * pattern / pattern.std())
+    beside = analyze(np.dstack([cell, gain * cell.max() * dead])).labels[..., :160]
+    assert dice(beside, analyze(cell).labels) > 0.97
+
+
 def test_nan_is_outside_the_stack():
     image = imaged(rod((3, 3, 1), (3, 3, 5))).image.astype(np.float32)
     image[:, :, 40:] = image[:3] = np.nan

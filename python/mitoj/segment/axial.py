@@ -7,9 +7,13 @@ from mitoj import filters
 # In µm: the most that blur makes of a level tubule, and its section where the stack shows none.
 DEEPEST = 1.8
 USUAL_WIDTH, USUAL_DEPTH = 0.45, 0.75
+ENOUGH = 5
+"""µm² of mitochondria, seen from above, that show their typical section."""
 
 
-def rounded(margin: np.ndarray, spacing: tuple[float, ...]) -> np.ndarray:
+def rounded(
+    margin: np.ndarray, spacing: tuple[float, ...], clear: np.ndarray | bool = True
+) -> np.ndarray:
     """The mask `margin > 0`, with each of its runs along z shortened about its middle.
 
     How much comes from the stack itself: most mitochondria are round in section, so what their
@@ -21,6 +25,9 @@ def rounded(margin: np.ndarray, spacing: tuple[float, ...]) -> np.ndarray:
         (Z, Y, X) float32, which passes smoothly through 0 at the surface.
     spacing
         µm along each axis.
+    clear
+        (Y, X): where objects stand clear of any glow. If there are enough, only they are judged,
+        since the mottle of a dead cell is not round in section.
     """
     mask = margin > 0
     if not mask.any():
@@ -28,7 +35,9 @@ def rounded(margin: np.ndarray, spacing: tuple[float, ...]) -> np.ndarray:
     column, first, last = _runs(mask)
     flat = margin.reshape(len(margin), -1)
     low, high = _surface(flat, column, first, -1), _surface(flat, column, last, 1)
-    width, depth = _typical_section(mask, column, low, high, spacing)
+    judged = np.broadcast_to(clear, mask.shape[1:]).ravel()[column]
+    judged |= judged.sum() * spacing[1] * spacing[2] < ENOUGH
+    width, depth = _typical_section(mask, column[judged], low[judged], high[judged], spacing)
     if depth <= width:
         return mask
     length = high - low

@@ -18,18 +18,25 @@ GLOW_SHARE, CONTRAST_SHARE = 0.15, 0.7
 
 def above_glow(
     planes: list[np.ndarray], contrast: np.ndarray, step: float, pixel: float, blur: float
-) -> np.ndarray:
-    """(Z, Y, X): where slices, blurred by `blur` µm, outshine the cells in or near them."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where slices, blurred by `blur` µm, outshine the cells in or near them.
+
+    Returns
+    -------
+    That as (Z, Y, X), and (Y, X) where some slice has more than twice their glow.
+    """
     factor = max(BLOCK / pixel, 1)
     blocks = np.stack([filters.binned(plane, factor) for plane in planes])
     # What lights a whole slice, as dye on the glass does, has no edge.
     floors = blocks.min(axis=(1, 2), keepdims=True) - blocks.min()
     slabs = ndimage.maximum_filter1d(blocks - floors, 2 * round(CAP / step) + 1, axis=0)
     disc = filters.disc(max((WIDEST / (factor * pixel) - 1) / 2, 1))
-    above = np.empty(contrast.shape, bool)
+    above, clear = np.empty(contrast.shape, bool), np.zeros(contrast.shape[1:], bool)
     for z, plane in enumerate(planes):
         wide = cv2.morphologyEx(slabs[z], cv2.MORPH_OPEN, disc)
         glow = filters.resized(filters.largest_around(wide, 1), plane.shape)
         least = np.minimum(GLOW_SHARE * glow, CONTRAST_SHARE * contrast[z])
-        above[z] = filters.gaussian(plane, max(blur / pixel, 0.5)) - floors[z] - glow > least
-    return above
+        excess = filters.gaussian(plane, max(blur / pixel, 0.5)) - floors[z] - glow
+        above[z] = excess > least
+        clear |= excess > glow
+    return above, clear

@@ -27,6 +27,9 @@ LEVEL_SHARE, SEED_SHARE = 0.4, 0.8
 # Every voxel of an object stands this many noise SD above its surroundings, and its peak this many.
 GATE, PEAK_GATE = 2.5, 7.0
 SMALLEST_VOLUME = 0.012
+AREAS, BRIGHTEST = (3, 10), 8
+"""Specks of dye cover under the first area, in µm², and a network over the second. Beside one,
+they count as at most so many times as bright."""
 
 
 def foreground(stack: np.ndarray, spacing: tuple[float, ...], threshold: float = 0.5) -> np.ndarray:
@@ -48,22 +51,23 @@ def foreground(stack: np.ndarray, spacing: tuple[float, ...], threshold: float =
     grid = filters.grid_shape(stack.shape[1:], spacing[1:], pixel)
     planes = [filters.resized(filters.without_hot_pixels((p - low) / span), grid) for p in stack]
     contrast, noise = _contrast(planes, step, pixel, gentleness=0)
-    level = _level(contrast, pixel)
     # Sharpening costs signal, so a starved stack gives some of it up.
-    snr = _typical_snr(contrast, noise, level)
+    snr = _typical_snr(contrast, noise, _level(contrast.max(axis=0), pixel))
     if gentleness := float(np.interp(snr, SNR_RANGE, (1, 0))):
         del contrast, noise
         contrast, noise = _contrast(planes, step, pixel, gentleness)
-        level = _level(contrast, pixel)
-    allowed = above_glow(planes, contrast, step, pixel, BLUR)
+    allowed, clear = above_glow(planes, contrast, step, pixel, BLUR)
     del planes
+    # A dead cell's edge counts for no more than the brightest mitochondrion.
+    level = _level(np.minimum(contrast.max(axis=0), contrast.max(where=allowed, initial=0)), pixel)
     faintest = filters.faintest(stack, stack.size / contrast.size) / span
     margin = _margin(contrast, noise, allowed, level, faintest, (step, pixel), 2 * threshold)
     del contrast, noise, allowed
     margin[_cavities(margin > 0)] *= -1
     if grid != stack.shape[1:]:
         margin = np.stack([filters.resized(plane, stack.shape[1:]) for plane in margin])
-    return tidied(rounded(margin, spacing), spacing)
+    clear = filters.nearest_resized(clear, stack.shape[1:])
+    return tidied(rounded(margin, spacing, clear), spacing)
 
 
 def tidied(mask: np.ndarray, spacing: tuple[float, ...]) -> np.ndarray:
@@ -118,12 +122,16 @@ def _axial_filter(slices: int, step: float, sharpening: float) -> np.ndarray:
     return cv2.filter2D(rows, -1, kernel[:, None], borderType=cv2.BORDER_REFLECT)
 
 
-def _level(contrast: np.ndarray, pixel: float) -> np.ndarray:
+def _level(top: np.ndarray, pixel: float) -> np.ndarray:
     """(Y, X): Otsu's level, and a lower one in cells that a far brighter one would hide.
 
-    It is taken from above and under a root, so that empty slices and bright spots lose say.
+    It is taken from the `top` contrast along z and under a root, so that empty slices and bright
+    spots lose say.
     """
-    top = np.maximum(contrast.max(axis=0), 0)
+    top = np.maximum(top, 0)
+    speck, network = np.quantile(top, np.clip(1 - np.divide(AREAS, top.size * pixel**2), 0, 1))
+    if network > speck / 3:
+        top = np.minimum(top, BRIGHTEST * speck)
     dimness = brightness(filters.binned(top, max(BLOCK / pixel, 1))).dimness
     dimness = filters.resized(dimness, top.shape)
     return filters.otsu(np.sqrt(top / dimness)) ** 2 * dimness
