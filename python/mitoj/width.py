@@ -29,6 +29,7 @@ _LEAST_VOTES = 2
 _SPIKE = 1.22
 # Narrower than this many pixels, widths are judged on an enlarged image.
 _NARROW = 3.2
+_WIDEST_SPOT = 8
 
 
 @dataclass(frozen=True)
@@ -61,15 +62,18 @@ def stain_widths(tiles: list[np.ndarray]) -> Widths | None:
     """The widths of the lines and spots in `busiest_tiles`; None if all is noise."""
     widths = _widths(tiles, 1)
     if widths is None or widths.typical < _NARROW:
+        # Narrow votes from quieter tiles may be the grain that a reconstruction leaves.
         return _widths(tiles[: max(1, len(tiles) // 4)], 0.5) or widths
     return widths
 
 
 def _widths(tiles: list[np.ndarray], finest: float) -> Widths | None:
-    votes = np.concatenate([np.empty((2, 0)), *(_votes(tile, finest) for tile in tiles)], axis=1)
-    scales, weights = votes[:, _FWHM * votes[0] > _SPIKE]
+    votes = np.concatenate([np.empty((3, 0)), *(_votes(tile, finest) for tile in tiles)], axis=1)
+    scales, weights, spots = votes[:, _FWHM * votes[0] > _SPIKE]
     if weights.sum() < _LEAST_VOTES:
         return None
+    # Wide spots may be the domes of cells.
+    weights = weights / np.maximum(spots * _FWHM * scales / _WIDEST_SPOT, 1)
     # A wide line has room for fewer peaks than a narrow one as long.
     return Widths(_FWHM * scales, weights * np.sqrt(scales))
 
@@ -91,13 +95,13 @@ def busiest_tiles(pixels: np.ndarray, count: int) -> list[np.ndarray]:
 
 
 def _votes(tile: np.ndarray, finest: float) -> np.ndarray:
-    """(2, n): the scale in pixels of each peak, and its weight from 0 to 1."""
+    """(3, n): each peak's scale in pixels, its weight from 0 to 1, and 1 if it is round."""
     noise = filters.noise_map(tile, 2.5) + np.float32(1e-3)
     levels = list(_scale_space(tile, finest))
     ceilings = _LEAST_SNR * np.interp([level.scale for level in levels], *_noise_response(finest))
     peaks = [level.peaks(noise * float(c)) for level, c in zip(levels, ceilings, strict=True)]
     tops = [level.response[at].max(initial=1e-9) for level, at in zip(levels, peaks, strict=True)]
-    found = [np.empty((2, 0))]
+    found = [np.empty((3, 0))]
     for k, (level, peak) in enumerate(zip(levels, peaks, strict=True)):
         if not peak.any():
             continue
@@ -111,15 +115,19 @@ def _votes(tile: np.ndarray, finest: float) -> np.ndarray:
         # Processing gives noise a grain of its own, but unlike a stain it is as dark as bright.
         trust = np.clip(level.skew / 0.3 - 1.3, 0, 1)
         weights = trust * np.clip((at / max(tops[: k + 5]) - 0.2) / 0.4, 0, 1)
-        found.append(np.stack([level.scale * 2 ** (vertex / 2), weights])[:, weights > 0])
+        scales = level.scale * 2 ** (vertex / 2)
+        found.append(np.stack([scales, weights, level.round[peak]])[:, weights > 0])
     return np.concatenate(found, axis=1)
 
 
 class _Level:
     """The ridge `response` at a `scale` in pixels, between a `finer` and a `coarser` one."""
 
-    def __init__(self, scale: float, responses: list[np.ndarray], laplacian: np.ndarray) -> None:
-        self.scale = scale
+    def __init__(
+        self, scale: float, responses: list[np.ndarray], across: np.ndarray, along: np.ndarray
+    ) -> None:
+        self.scale, self.round = scale, along > 0.35 * across
+        laplacian = across + along
         self.finer, self.response, self.coarser = responses
         self.best = (self.response > self.finer) & (self.response >= self.coarser)
         self.bodies = filters.largest_around(self.response * self.best, 2)
@@ -142,7 +150,7 @@ def _scale_space(tile: np.ndarray, step: float) -> Iterator[_Level]:
         curved = [filters.curvatures(filters.gaussian(image, sigma)) for sigma in sigmas]
         ridges = [c[0] * (s**1.5 / step**0.5) for c, s in zip(curved, sigmas, strict=True)]
         for k in range(1, len(sigmas) - 1):
-            yield _Level(sigmas[k] * step, ridges[k - 1 : k + 2], np.add(*curved[k]))
+            yield _Level(sigmas[k] * step, ridges[k - 1 : k + 2], *curved[k])
         sigmas, step = _SIGMAS[2:], 2 * step
 
 

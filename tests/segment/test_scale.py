@@ -1,9 +1,10 @@
 import cv2
 import numpy as np
 import pytest
+import tifffile
 
 import mitoj
-from mitoj.filters import binned
+from mitoj.filters import binned, gaussian
 from mitoj.segment.scale import estimate_pixel_size
 from mitoj.settings import Settings
 from mitoj.simulate.field import simulate_field
@@ -34,6 +35,29 @@ def test_enlarged_noise_is_not_taken_for_thin_tubules():
     image = simulate_field(45, (384, 384), photons=25).image.astype(np.float32)
     enlarged = cv2.resize(image, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
     assert estimate_pixel_size(enlarged, Settings()) == pytest.approx(0.04, rel=0.2)
+
+
+@pytest.mark.parametrize("how", [cv2.INTER_NEAREST, cv2.INTER_CUBIC])
+def test_enlarged_hot_pixels_are_not_taken_for_puncta(how):
+    image = simulate_field(45, (384, 384), photons=40).image.astype(np.float32)
+    image[tuple(np.random.default_rng(0).integers(384, size=(2, 300)))] += 40
+    enlarged = cv2.resize(image, None, fx=3, fy=3, interpolation=how)
+    assert estimate_pixel_size(enlarged, Settings()) == pytest.approx(0.08 / 3, rel=0.2)
+
+
+@pytest.mark.parametrize("shift", [0, 30, 50])
+def test_whole_cells_on_a_real_plate_are_not_taken_for_mitochondria(shared_data, shift):
+    image = tifffile.imread(shared_data / "cell-painting/images/BR00143976_C03_3_mito.tif")
+    assert estimate_pixel_size(image[shift:, shift // 2 :], Settings()) > 0.15
+
+
+def test_the_domes_of_cells_are_not_taken_for_mitochondria():
+    rng = np.random.default_rng(0)
+    domes, puncta = np.zeros((2, 512, 512), np.float32)
+    domes[32::64, 32::64] = 2 * np.pi * 10**2
+    puncta[tuple(rng.integers(512, size=(2, 150)))] = 2
+    light = gaussian(domes, 10) + gaussian(puncta, 1)
+    assert estimate_pixel_size(rng.poisson(3000 * light + 100), Settings()) > 0.15
 
 
 def test_the_zeros_that_rotation_leaves_do_not_change_the_estimate():
