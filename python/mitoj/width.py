@@ -28,8 +28,9 @@ _LEAST_VOTES = 2
 # A single photon or hot pixel reads less than this, and light through any lens more.
 _SPIKE = 1.22
 # Narrower than this many pixels, widths are judged on an enlarged image.
-_NARROW = 3.2
+_NARROW = 4
 _WIDEST_SPOT = 8
+_HIDDEN_NOISE = 0.1
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def _widths(tiles: list[np.ndarray], finest: float) -> Widths | None:
 
 
 def busiest_tiles(pixels: np.ndarray, count: int) -> list[np.ndarray]:
-    """The tiles of a (Y, X) plane that have the most detail, each as float32 from 0 to 1."""
+    """The tiles of a (Y, X) plane that have the most detail, as float32 from 0 to about 1."""
     plane = without_padding(filters.filled(pixels)[0], USUAL_PIXEL)
     grid = [max(1, n // TILE) for n in plane.shape]
     small = filters.binned(plane, 4)
@@ -89,14 +90,16 @@ def busiest_tiles(pixels: np.ndarray, count: int) -> list[np.ndarray]:
     for flat in np.argsort(-detail, axis=None, kind="stable")[:count]:
         row, column = divmod(flat, grid[1])
         tile = filters.without_hot_pixels(plane[ys[row] : ys[row + 1], xs[column] : xs[column + 1]])
-        if span := np.ptp(tile):
-            tiles.append((tile - tile.min()) / span)
-    return tiles
+        if np.ptp(tile):
+            tiles.append(tile - tile.min())
+    top = float(np.quantile([tile.max() for tile in tiles], 0.75)) if tiles else 1
+    return [tile / top for tile in tiles]
 
 
 def _votes(tile: np.ndarray, finest: float) -> np.ndarray:
     """(3, n): each peak's scale in pixels, its weight from 0 to 1, and 1 if it is round."""
-    noise = filters.noise_map(tile, 2.5) + np.float32(1e-3)
+    # Where the ground was clipped to black, only the tips of the noise are left to measure.
+    noise = filters.noise_map(tile, 2.5) + np.float32(1e-3 + _HIDDEN_NOISE * np.mean(tile == 0))
     levels = list(_scale_space(tile, finest))
     ceilings = _LEAST_SNR * np.interp([level.scale for level in levels], *_noise_response(finest))
     peaks = [level.peaks(noise * float(c)) for level, c in zip(levels, ceilings, strict=True)]

@@ -8,6 +8,7 @@ from mitoj.filters import binned, gaussian
 from mitoj.segment.scale import estimate_pixel_size
 from mitoj.settings import Settings
 from mitoj.simulate.field import simulate_field
+from mitoj.simulate.optics import Microscope, detect, focus
 from totals import totals
 
 
@@ -58,6 +59,16 @@ def test_the_domes_of_cells_are_not_taken_for_mitochondria():
     puncta[tuple(rng.integers(512, size=(2, 150)))] = 2
     light = gaussian(domes, 10) + gaussian(puncta, 1)
     assert estimate_pixel_size(rng.poisson(3000 * light + 100), Settings()) > 0.15
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_tips_of_clipped_noise_are_not_taken_for_puncta(seed):
+    dye = (simulate_field(seed, (512, 512), 0.0325).labels > 0).astype(np.float32)
+    dye[:, 200:] = 0
+    microscope = Microscope(blur=0.05, photons=60, grain=0.9, mottle=0.1)
+    counts = detect(np.random.default_rng(seed), focus(dye, 0.0325, microscope) + 0.15, microscope)
+    clipped = (counts - np.quantile(counts[:, 400:], 0.95)).clip(0)
+    assert estimate_pixel_size(clipped, Settings()) == pytest.approx(0.0325, rel=0.35)
 
 
 def test_the_zeros_that_rotation_leaves_do_not_change_the_estimate():
