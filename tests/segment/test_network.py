@@ -164,6 +164,33 @@ def test_the_small_round_cell_around_a_mitochondrion_is_no_giant_one():
     assert dice(foreground(imaged(dye, photons=200), SIZE), dye > 1) > 0.85
 
 
+def test_a_swollen_body_seen_through_its_whole_depth_is_found():
+    dye = np.sqrt((1 - np.square(np.mgrid[-110:82, -128:128] / 19).sum(axis=0)).clip(0))
+    dye[30:36, 20:236] = 0.5
+    found = foreground(imaged(dye.astype(np.float32), photons=150), SIZE)
+    assert dice(found[60:], dye[60:] > 0) > 0.9
+
+
+@pytest.mark.parametrize("level", [0.25, 1])
+def test_a_small_cell_that_the_dye_fills_evenly_is_no_giant_mitochondrion(level):
+    dye = np.zeros((192, 256), np.float32)
+    dye[30:36, 20:236] = 1
+    cv2.circle(dye, (128, 110), 31, level, -1)
+    assert not foreground(imaged(dye, photons=200), SIZE)[60:].any()
+
+
+def test_puncta_in_a_dye_filled_cell_on_a_plate_are_found_and_its_bleb_is_not():
+    y, x = np.mgrid[-80:80, -80:80]
+    away, bleb = np.hypot(y, x), np.hypot(y, x - 48) < 7
+    glow = ((away < 45) | bleb) * (1 + bleb + 6 * np.exp(-np.square(away / 18)))
+    puncta = (y % 7 == 0) & (x % 9 == 0) & (away > 10) & (away < 36)
+    light = gaussian(glow.astype(np.float32), 1) + gaussian(np.float32(6) * puncta, 0.9)
+    counts = np.random.default_rng(0).poisson(1000 * light + 500).astype(np.float32)
+    found = foreground(counts, (0.6, 0.6))
+    assert found[puncta].mean() > 0.9
+    assert not found[away > 40].any()
+
+
 def test_the_packed_mitochondria_of_muscle_are_found():
     y, x = np.mgrid[:320, :320]
     blocks = (y % 18 < 12) & ((x + 9 * (y // 18)) % 24 < 20)

@@ -1,7 +1,8 @@
 import numpy as np
 
 from mitoj.segment.normalise import normalise
-from mitoj.simulate.scenes import CELLS, MODALITIES, simulate_scene
+from mitoj.simulate.modalities import MODALITIES
+from mitoj.simulate.scenes import CELLS, simulate_scene
 
 
 def test_scenes_of_every_modality_and_cell_line_up_with_their_truth(monkeypatch):

@@ -45,7 +45,7 @@ def yeast(
     """The mitochondria that line small, round cells within `extent` µm, and those cells."""
     mitochondria = []
     cells: list[list[Tubule]] = []
-    size, length = rng.uniform(2.15, 3.2), between(rng, 0.8, 5)
+    size, length = rng.uniform(2.3, 3.2), between(rng, 0.8, 5)
     for _ in range(int(between(rng, 0.01, 0.15) * extent**2)):
         centre, radius = rng.uniform(0, extent, (1, 2)), size * rng.uniform(0.92, 1.15)
         if any(np.linalg.norm(centre - c.points) < radius + c.radii[0] for [c] in cells):

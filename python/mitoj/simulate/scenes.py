@@ -17,9 +17,11 @@ from mitoj.segment.normalise import resample
 from mitoj.simulate.arrangements import muscle, processes, yeast
 from mitoj.simulate.centrelines import SITE, Habitat, Mitochondrion, Style, Tubule, grow
 from mitoj.simulate.chance import between, sometimes
+from mitoj.simulate.cytoplasm import cytosol, flooded_cells
 from mitoj.simulate.drawing import Drawing, Stain, draw, smooth_noise
-from mitoj.simulate.optics import Microscope, detect, focus, fringed
-from mitoj.simulate.stray import cytosol, stray_light
+from mitoj.simulate.modalities import MODALITIES, exported, random_microscope
+from mitoj.simulate.optics import detect, focus, fringed
+from mitoj.simulate.stray import stray_light
 
 SIDE = 256
 SHAPE = (SIDE, SIDE)
@@ -27,23 +29,13 @@ LEAST_RADIUS = 1.25
 """The true outline's least radius in SDs of the blur, which makes it as wide as the blur."""
 MARGINS = {"reconstructed": 0.06, "starved": 0.04}
 """µm from the dye to the outline. Clipping eats into the dye's edge, and few photons fray it."""
-MODALITIES = {
-    "widefield": 0.26,
-    "confocal": 0.26,
-    "starved": 0.11,
-    "reconstructed": 0.17,
-    "sharp": 0.09,
-    "coarse": 0.11,
-}
-"""The share of scenes of each kind. Reconstructed is SIM with its background clipped to black;
-sharp stands for STED, Airyscan and deconvolution."""
 CELLS = {
-    "usual": 0.74,
+    "usual": 0.715,
     "neuron": 0.07,
-    "yeast": 0.03,
+    "yeast": 0.035,
     "muscle": 0.02,
-    "swollen": 0.08,
-    "none": 0.06,
+    "swollen": 0.09,
+    "none": 0.07,
 }
 """The share of scenes with each kind of cell."""
 
@@ -66,7 +58,7 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
     units of those mitochondria's brightness.
     """
     modality = str(rng.choice(list(MODALITIES), p=list(MODALITIES.values())))
-    pixel_size, microscope = _microscope(rng, modality)
+    pixel_size, microscope = random_microscope(rng, modality)
     side = round(SIDE / min(pixel_size / 0.08, 2))
     grid = pixel_size * side / SIDE if pixel_size > 0.16 else 0.08
     pixel_size = grid * SIDE / side
@@ -74,12 +66,15 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
     least += MARGINS.get(modality, 0)
     kind = str(rng.choice(list(CELLS), p=list(CELLS.values())))
     empty = kind == "none"
+    if modality == "screening" and not empty:
+        kind = "flooded"
     if empty and rng.random() < 0.3:  # smoothed noise has specks
         microscope = replace(microscope, grain=rng.uniform(0.8, 3))
     elif empty and rng.random() < 0.5:  # so has a field that is all but dark
         microscope = replace(microscope, photons=between(rng, 0.5, 30), read_noise=0, row_noise=0)
     style = _style(rng, least, grid, MARGINS.get(modality, 0), kind)
-    habitat = _habitat(rng, SIDE * grid, kind)
+    flood = flooded_cells(rng, SHAPE) if modality == "screening" else None
+    habitat = _habitat(rng, SIDE * grid, kind, flood)
     stain = _stain(rng, modality, microscope.photons, kind)
     mitochondria, bodies = _mitochondria(rng, kind, habitat, style, SIDE * grid)
     drawing = draw(rng, mitochondria, SHAPE, grid, stain, least)
@@ -94,11 +89,14 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
     if (covered > 0.5).any():
         dye = dye / np.quantile(gaussian(dye, microscope.blur / grid)[covered > 0.5], 0.7)
     if bodies:
-        dye = dye + cytosol(rng, bodies, SHAPE, grid, 0.15 if kind == "neuron" else 0.38)
+        dye = dye + cytosol(rng, bodies, SHAPE, grid, 0.18 if kind == "neuron" else 0.38)
 
     light = focus(dye, grid, microscope)
     cell = gaussian(cv2.resize(habitat.density, SHAPE), 0.6 / grid)
     light += stray_light(rng, habitat, style, cell, grid, modality, empty)
+    if flood is not None:  # the thick middle of a cell has the most mitochondria, too
+        light *= (0.5 + rng.uniform(0.5, 2) * flood) * (0.3 if empty else 1)
+        light += between(rng, 1, 9) * flood
     light *= np.exp(rng.uniform(0, 0.35) * smooth_noise(rng, SHAPE, rng.uniform(4, 12) / grid))
     if backgrounds and grid == 0.08 and rng.random() < 0.25:
         light += rng.uniform(0.5, 1.5) * _crop(
@@ -106,77 +104,15 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
         )
     if rng.random() < 0.07:
         light = fringed(rng, light)
-    image = _export(rng, detect(rng, resample(light, (side, side)), microscope), microscope, empty)
+    image = detect(rng, resample(light, (side, side)), microscope)
+    if flood is None:  # clipping, or few grey levels, would leave nothing of the mitochondria
+        image = exported(rng, image, microscope, empty)
     if rng.random() < 0.12:  # a cell cut out on a black ground
         kept = smooth_noise(rng, SHAPE, rng.uniform(60, 160)) > rng.uniform(-0.8, 0.3)
         offset = rng.choice([0, rng.exponential(0.5)]) * image.max()
         image = (image - image.min() + offset) * (resample(kept.astype("f4"), image.shape) > 0.5)
         covered = covered * kept
     return Scene(image.astype(np.float32), pixel_size, covered, modality, kind)
-
-
-def _microscope(rng: Generator, modality: str) -> tuple[float, Microscope]:
-    """A pixel size in µm, and a microscope."""
-    sizes = (0.08, rng.uniform(0.04, 0.079), rng.uniform(0.085, 0.17))
-    pixel_size = float(rng.choice(sizes, p=(0.35, 0.33, 0.32)))
-    common = Microscope(
-        skirt=sometimes(rng, 0.6, 0, 0.4),
-        haze=sometimes(rng, 0.7, 0, 1),
-        haze_width=between(rng, 0.6, 2.5),
-        photons=between(rng, 12, 1000),
-        read_noise=between(rng, 0.5, 4),
-        grain=sometimes(rng, 0.15, 0.3, 0.8),
-    )
-    if modality == "widefield":
-        return pixel_size, replace(
-            common,
-            blur=rng.uniform(0.09, 0.17),
-            skirt=sometimes(rng, 0.75, 0, 0.9),
-            haze=rng.uniform(0.1, 2),
-            photons=between(rng, 25, 1500),
-            row_noise=sometimes(rng, 0.4, 0, 0.8) * common.read_noise,
-        )
-    if modality == "confocal":
-        return pixel_size, replace(
-            common,
-            blur=rng.uniform(0.055, 0.145),
-            photons=between(rng, 8, 400),
-            row_noise=sometimes(rng, 0.2, 0, 0.6) * common.read_noise,  # a spinning disc's camera
-            gain_noise=sometimes(rng, 0.4, 0.2, 0.8),
-        )
-    if modality == "starved":
-        return rng.uniform(0.08, 0.17), replace(
-            common,
-            blur=rng.uniform(0.075, 0.145),
-            haze=common.haze * 0.4,
-            photons=between(rng, 0.7, 8),
-            read_noise=sometimes(rng, 0.4, 0, 0.3),
-            gain_noise=sometimes(rng, 0.6, 0.2, 0.8),
-        )
-    if modality == "reconstructed":
-        return 0.08, replace(
-            common,
-            blur=rng.uniform(0.04, 0.085),
-            skirt=rng.uniform(0, 0.6),
-            haze=rng.uniform(0, 1.5),
-            haze_width=between(rng, 0.5, 1.5),
-            ringing=sometimes(rng, 0.7, 0, 0.9),
-            photons=between(rng, 30, 1000),
-            grain=rng.uniform(0.3, 0.9),
-            mottle=between(rng, 0.04, 0.3),
-        )
-    if modality == "sharp":
-        return min(pixel_size, rng.uniform(0.04, 0.09)), replace(
-            common,
-            blur=rng.uniform(0.025, 0.08),
-            ringing=sometimes(rng, 0.3, 0, 0.6),
-            photons=between(rng, 4, 400),
-            grain=sometimes(rng, 0.4, 0.4, 1.5),
-        )
-    pixel_size = between(rng, 0.16, 0.45)
-    return pixel_size, replace(
-        common, blur=rng.uniform(0.08, 0.12 + 0.3 * pixel_size), photons=between(rng, 12, 3000)
-    )
 
 
 def _style(rng: Generator, least_radius: float, grid: float, margin: float, kind: str) -> Style:
@@ -200,13 +136,15 @@ def _style(rng: Generator, least_radius: float, grid: float, margin: float, kind
     )
     if kind in ("neuron", "yeast"):
         return replace(usual, radius=margin / 2 + rng.uniform(0.1, 0.35))
+    if kind == "flooded":
+        return replace(usual, coverage=between(rng, 0.12, 0.7), swollen=usual.swollen / 3)
     if kind == "muscle":
         return replace(usual, radius=rng.uniform(0.22, 0.55))
     if kind == "swollen" and rng.random() < 0.35:
         stout = replace(usual, radius=rng.uniform(0.55, 1), beading=usual.beading / 2)
         return replace(stout, length=2 * length, coverage=min(usual.coverage, 0.35))
     if kind == "swollen":
-        swollen, giant = between(rng, 0.12, 0.7), rng.uniform(1.3, 2.1)
+        swollen, giant = between(rng, 0.12, 0.7), rng.uniform(1.5, 1.85)
         return replace(usual, puncta=usual.puncta / 2, swollen=swollen, giant=giant)
     return usual
 
@@ -216,7 +154,7 @@ def _mitochondria(
 ) -> tuple[list[Mitochondrion], list[list[Tubule]]]:
     """The mitochondria, and any processes or small cells that hold them."""
     if kind == "none":
-        return [], yeast(rng, extent, style)[1] if rng.random() < 0.15 else []
+        return [], yeast(rng, extent, style)[1] if rng.random() < 0.25 else []
     if kind == "yeast":
         return yeast(rng, extent, style)
     if kind == "muscle":
@@ -225,10 +163,13 @@ def _mitochondria(
     return strung + grow(rng, habitat, style), lines
 
 
-def _habitat(rng: Generator, extent: float, kind: str) -> Habitat:
+def _habitat(rng: Generator, extent: float, kind: str, flood: np.ndarray | None) -> Habitat:
     shape = (int(extent / SITE) + 1,) * 2
     density = smooth_noise(rng, shape, rng.uniform(8, 25))
-    if kind in ("neuron", "yeast"):  # a corner of a cell's body or a clump, or neither
+    if flood is not None:
+        density = cv2.resize(cv2.erode(flood, np.ones((7, 7))), shape)
+        density = (density > 0.02) * density ** rng.uniform(0.3, 0.8) / max(density.max(), 0.1)
+    elif kind in ("neuron", "yeast"):  # a corner of a cell's body or a clump, or neither
         density = (density - density.max() + sometimes(rng, 0.4, 0.5, 1.5)).clip(0, 1)
     elif rng.random() < 0.25:  # a band, as around a nucleus or along a process
         density = 2 - np.abs(density - np.median(density)) / rng.uniform(0.15, 0.4)
@@ -239,7 +180,11 @@ def _habitat(rng: Generator, extent: float, kind: str) -> Habitat:
 
 def _stain(rng: Generator, modality: str, photons: float, kind: str) -> Stain:
     resolved = modality in ("reconstructed", "sharp")
-    even = modality in ("reconstructed", "coarse") or kind == "neuron" or rng.random() < 0.5
+    even = (
+        modality in ("reconstructed", "coarse", "screening")
+        or kind == "neuron"
+        or rng.random() < 0.5
+    )
     usual = Stain(
         between=rng.uniform(0.05, 0.3 if modality == "reconstructed" else 0.5),
         along=rng.uniform(0.03, 0.33),
@@ -271,24 +216,3 @@ def _crop(rng: Generator, image: np.ndarray) -> np.ndarray:
     image = np.pad(image, [(0, max(SIDE - side, 0)) for side in image.shape], "reflect")
     y, x = (rng.integers(side - SIDE + 1) for side in image.shape)
     return np.rot90(image[y : y + SIDE, x : x + SIDE], int(rng.integers(4)))
-
-
-def _export(rng: Generator, counts: np.ndarray, microscope: Microscope, empty: bool) -> np.ndarray:
-    """What happens between the detector and the file."""
-    top = max(float(np.quantile(counts[::2, ::2], 0.998)), 1.0)
-    if rng.random() < 0.08:  # hot pixels
-        counts.flat[rng.integers(counts.size, size=5)] += top * rng.uniform(0.3, 2, 5)
-    if microscope.mottle or rng.random() < 0.12:  # background subtracted and clipped
-        counts = counts - sometimes(rng, 0.5, 0.2, 1) * gaussian(counts, between(rng, 12, 40))
-        depth = between(rng, 0.01, 0.25) if microscope.mottle else rng.uniform(-0.03, 0.1)
-        floor = np.quantile(counts[::2, ::2], 0.2) + depth * microscope.photons
-        counts = np.maximum(counts - float(floor), 0)
-        top = max(float(np.quantile(counts[::2, ::2], 0.998)), 1.0)
-    if not empty and rng.random() < 0.2:  # saturation
-        counts = np.minimum(counts, counts.min() + (top - counts.min()) * rng.uniform(0.25, 0.95))
-    if rng.random() < 0.08:  # a display gamma
-        counts = top * ((counts - counts.min()) / top) ** rng.uniform(0.65, 1.3)
-    if rng.random() < 0.4:  # few grey levels
-        step = top / between(rng, 12, 255)
-        counts = np.round(counts / step + rng.random()) * step
-    return counts

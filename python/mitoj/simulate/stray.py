@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from mitoj.filters import depth, gaussian
-from mitoj.simulate.centrelines import Habitat, Style, Tubule, grow
+from mitoj.filters import gaussian
+from mitoj.simulate.centrelines import Habitat, Style, grow
 from mitoj.simulate.chance import between, sometimes
+from mitoj.simulate.cytoplasm import flat_cells
 from mitoj.simulate.drawing import Stain, draw, smooth_noise
 from mitoj.simulate.optics import defocus
 
@@ -26,7 +27,7 @@ def stray_light(
 ) -> np.ndarray:
     """The light (Y, X) in and around a `cell`, whose pixels are `grid` µm wide."""
     shape, coarseness = cell.shape, (grid / 0.08) ** 0.7
-    wide = modality in ("widefield", "coarse")
+    wide = modality in ("widefield", "coarse", "screening")
     reconstructed = modality == "reconstructed"
     strength = between(rng, *((0.3, 1.3) if wide else (0.15, 1) if reconstructed else (0.03, 0.6)))
     light = np.full(shape, sometimes(rng, 0.6, 0, 1) ** 2 * strength, np.float32)
@@ -55,7 +56,7 @@ def stray_light(
         body = gaussian((cell > 0.02).astype(np.float32), rng.uniform(0.15, 1.5) / grid)
         light += strength * rng.uniform(0, 0.5) * (body + cell) * np.exp(mottle)
     if not empty and rng.random() < (0.7 if modality == "coarse" else 0.2):
-        light = light * between(rng, 0.1, 1) + _flat_cells(rng, shape, grid)
+        light = light * between(rng, 0.1, 1) + flat_cells(rng, shape, grid)
     if rng.random() < 0.25:  # a nucleus, or a dead cell
         body = np.zeros(shape, np.float32)
         size = rng.uniform(4, 14, 2)
@@ -73,36 +74,3 @@ def stray_light(
         spot = rng.uniform(0.09, 0.2) / grid
         light += rng.uniform(0.03, 0.25) * 2 * np.pi * spot**2 * gaussian(specks, spot)
     return light
-
-
-def cytosol(
-    rng: Generator, bodies: list[list[Tubule]], shape: tuple[int, int], grid: float, most: float
-) -> np.ndarray:
-    """The dye (Y, X) that fills thin processes or small cells, at a level up to `most`."""
-    stain = Stain(
-        along=rng.uniform(0.03, 0.15),
-        speckle=sometimes(rng, 0.4, 0, 0.2),
-        roundness=sometimes(rng, 0.8, 0.1, 0.6),
-    )
-    return between(rng, 0.05, most) * draw(rng, bodies, shape, grid, stain).dye
-
-
-def _flat_cells(rng: Generator, shape: tuple[int, int], grid: float) -> np.ndarray:
-    """Cells that the dye fills, with a sharp edge, a stained rim, and a thick middle."""
-    light = np.zeros(shape, np.float32)
-    for _ in range(rng.integers(1, 5 if grid > 0.08 else 3)):
-        corners = np.sort(rng.uniform(0, 2 * np.pi, rng.integers(5, 12)))
-        reach = rng.uniform(40, 130) * rng.uniform(0.6, 1.3, (len(corners), 1))
-        points = rng.uniform(0, shape) + reach * np.column_stack([np.cos(corners), np.sin(corners)])
-        polygon = cv2.fillPoly(np.zeros(shape, np.float32), [points.astype(np.int32)], (1.0,))
-        ragged = sometimes(rng, 0.7, 0, 0.15) * smooth_noise(rng, shape, rng.uniform(8, 25))
-        inside = gaussian(polygon, between(rng, 1.5, 10)) + ragged > 0.6
-        deep = depth(inside).clip(max=200)
-        level = between(rng, 0.07, 0.5)
-        rim = np.exp(-np.square(deep / rng.uniform(2.5, 7)))
-        rim *= np.exp(0.5 * smooth_noise(rng, shape, rng.uniform(10, 40)))
-        rim = np.minimum(level * sometimes(rng, 0.85, 0.4, 2.5) * rim, 0.5)
-        middle = sometimes(rng, 0.6, 0, 1.2) * (1 - np.exp(-np.square(deep / rng.uniform(20, 60))))
-        mottle = rng.uniform(0, 0.12) * smooth_noise(rng, shape, rng.uniform(4, 14))
-        light += inside * (rim + (level + middle) * np.exp(mottle))
-    return gaussian(light, rng.uniform(0.8, 2))
