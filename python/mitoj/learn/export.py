@@ -37,8 +37,8 @@ def from_part(part: Part) -> GAUNet:
 def to_onnx(network: GAUNet) -> bytes:
     """The network's graph, with Gabor kernels and batch statistics folded into constants.
 
-    It is written node by node to use only forms that ONNX Runtime runs in its fast blocked
-    layout, which a traced graph leaves and re-enters at every attention gate.
+    It is written node by node, so that ONNX Runtime runs every convolution in its fast blocked
+    layout.
     """
     graph, x, skips = _Graph(), "image", []
     encoder: Any = network.encoder
