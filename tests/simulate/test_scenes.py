@@ -16,4 +16,4 @@ def test_scenes_of_every_modality_and_cell_line_up_with_their_truth(monkeypatch)
         if (truth := scene.covered > 0.5).sum() > 1000:
             assert image[truth].mean() > image[~truth].mean() + 0.05
         seen |= {scene.modality, scene.cell}
-    assert seen == {*MODALITIES, *CELLS}
+    assert seen == {*MODALITIES, *CELLS, "flooded"}

@@ -37,7 +37,7 @@ CELLS = {
     "swollen": 0.09,
     "none": 0.07,
 }
-"""The share of scenes with each kind of cell."""
+"""The share of scenes with each kind of cell. In screening, any but none becomes flooded."""
 
 
 @dataclass(frozen=True)
