@@ -29,7 +29,9 @@ _LEAST_VOTES = 2
 _SPIKE = 1.22
 # Narrower than this many pixels, widths are judged on an enlarged image.
 _NARROW = 4
+# In pixels: a wider spot has less say.
 _WIDEST_SPOT = 8
+# The noise that a black ground may hide, as a share of the bright tiles' height.
 _HIDDEN_NOISE = 0.1
 
 
