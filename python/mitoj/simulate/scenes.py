@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from mitoj.filters import gaussian
+from mitoj.filters import gaussian, least_around
 from mitoj.segment.normalise import resample
 from mitoj.simulate.arrangements import muscle, processes, yeast
 from mitoj.simulate.centrelines import SITE, Habitat, Mitochondrion, Style, Tubule, grow
@@ -167,7 +167,7 @@ def _habitat(rng: Generator, extent: float, kind: str, flood: np.ndarray | None)
     shape = (int(extent / SITE) + 1,) * 2
     density = smooth_noise(rng, shape, rng.uniform(8, 25))
     if flood is not None:
-        density = cv2.resize(cv2.erode(flood, np.ones((7, 7))), shape)
+        density = cv2.resize(least_around(flood, 3), shape)
         density = (density > 0.02) * density ** rng.uniform(0.3, 0.8) / max(density.max(), 0.1)
     elif kind in ("neuron", "yeast"):  # a corner of a cell's body or a clump, or neither
         density = (density - density.max() + sometimes(rng, 0.4, 0.5, 1.5)).clip(0, 1)
