@@ -53,6 +53,7 @@ def test_analyze_folder(run, tmp_path):
     assert shown.tables["MitoJ Images"]["image"].tolist() == ["cell.tif"]
 
 
+@pytest.mark.parametrize("ij", ["hosted"], indirect=True)  # its commands run singly in the other
 def test_folder_to_report(run, experiment, tmp_path):
     folder = shutil.copytree(experiment, tmp_path / "experiment")
     table = run("folder_to_report", folder).tables["MitoJ Comparison"]

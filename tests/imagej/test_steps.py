@@ -131,11 +131,12 @@ def test_rois_that_overlap_are_named(ij, cell_file):
 def test_regrouped_rois_teach_a_model_that_analyze_then_uses(running, tmp_path):
     (ij := running("hosted")).reset()
     shown = ij.run(
-        """open(path); run("MitoJ Analyze");
+        """open(path); run("MitoJ Analyze", "model=&small");
         RoiManager.selectGroup(1); RoiManager.setGroup(2);
-        run("MitoJ Train", "out=&out"); run("Select None");
+        run("MitoJ Train", "model=&small out=&out"); run("Select None");
         run("MitoJ Analyze", "model=&out table=Taught");""",
         path=save(tmp_path / "cell.tif", cell(3, "fragmented", 384)),
+        small=TINY,
         out=tmp_path / "model",
     )
     regrouped = shown.results["subtype"] == "small_globule"

@@ -31,6 +31,12 @@ def original(drawn, tmp_path_factory):
     return results_of(tmp_path_factory.mktemp("study"), images, model=TINY)
 
 
+@pytest.fixture(scope="module")
+def anew():
+    """A small classifier, trained as the shipped one was."""
+    return trained(None, examples=150).part
+
+
 @pytest.fixture
 def results(original, tmp_path):
     return shutil.copytree(original, tmp_path / "results")
@@ -80,10 +86,10 @@ def test_untouched_results_hold_no_correction(results):
         trained(results)
 
 
-def test_the_answers_of_a_model_that_has_gone_are_no_corrections(drawn, tmp_path):
+def test_the_answers_of_a_model_that_has_gone_are_no_corrections(drawn, anew, tmp_path):
     """As after an upgrade, when the shipped classifier is another."""
     first = tmp_path / "first"
-    models.save(first, {"subtypes": trained(None, examples=100).part})
+    models.save(first, {"subtypes": anew})
     images = {"+Dox  é.tif": drawn[0].labels * 3, "b.tif": drawn[1].labels}
     results = results_of(tmp_path, images | {"empty.tif": 0 * drawn[1].labels}, model=first)
     moved = first.rename(tmp_path / "moved")
@@ -191,8 +197,8 @@ def test_pixels_and_micrometres_are_not_pooled(drawn, tmp_path):
         trained(results)
 
 
-def test_training_as_the_shipped_model_was():
-    model = ensemble.from_part(trained(None, examples=150).part)
+def test_training_as_the_shipped_model_was(anew):
+    model = ensemble.from_part(anew)
     unseen = sheet(np.random.default_rng(9), 150, 0.08)
     found = model.predict(measure_features(Scene(unseen.labels, (0.08, 0.08))))[0]
     assert np.mean(found == np.array(unseen.subtypes, object)) > 0.65

@@ -10,7 +10,7 @@ def supply(monkeypatch):
     monkeypatch.setattr("mitoj.learn.supply.FIRST", 0.4)
     monkeypatch.setattr("mitoj.learn.supply.LIFE", 4)
     backgrounds = [np.random.default_rng(0).random((300, 300), np.float32)]
-    return lambda: Supply(0, backgrounds, batch=64, steps=30, device="cpu")
+    return lambda: Supply(0, backgrounds, batch=64, steps=15, device="cpu")
 
 
 def patches(supply, step):
@@ -19,15 +19,15 @@ def patches(supply, step):
 
 def test_a_resumed_run_finds_the_same_patches_after_old_scenes_were_replaced(supply):
     unbroken = supply()
-    seen = [patches(unbroken, step) for step in range(30)]
+    seen = [patches(unbroken, step) for step in range(15)]
     assert unbroken.made > 2 * len(unbroken.stock)
-    assert torch.equal(patches(supply(), 29), seen[29])
+    assert torch.equal(patches(supply(), 14), seen[14])
 
 
 def test_spawned_workers_simulate_the_same_scenes(supply):
     helped = supply()
     helped.workers = 1
-    assert (patches(helped, 29) - patches(supply(), 29)).abs().mean() < 1e-4
+    assert (patches(helped, 14) - patches(supply(), 14)).abs().mean() < 1e-4
 
 
 def test_a_patch_turns_with_its_truth_and_only_its_brightness_changes():

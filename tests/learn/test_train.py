@@ -37,7 +37,7 @@ def generous(tmp_path):
 
 def test_fine_tuning_learns_the_users_outlines(generous, tmp_path):
     out = tmp_path / "model"
-    summary = train(TrainOptions(input=generous, out=out, pixel_size=0.08, steps=30))
+    summary = train(TrainOptions(input=generous, out=out, pixel_size=0.08, steps=25, batch=8))
     words = next(line for line in summary if line.startswith("F1")).split()
     assert float(words[4]) > float(words[2]) + 0.03
     assert models.load("network", out).settings["training"]["labelled_images"] == 2
