@@ -49,7 +49,12 @@ USES = {
         table="MitoJ Comparison",
     ),
     "MitoJ Open": Use(OPEN, {"Input": "{results}"}, "input=[{results}]"),
-    "MitoJ Train": Use(OUTLINED, {"Out": "{out}", "Steps": "1"}, "out=[{out}] steps=1", table=""),
+    "MitoJ Train": Use(
+        OUTLINED,
+        {"Out": "{out}", "Steps": "1", "Scenes": "1"},
+        "out=[{out}] steps=1 scenes=1",
+        table="",
+    ),
 }
 
 

@@ -7,10 +7,9 @@ from mitoj.learn.supply import Supply, varied
 
 @pytest.fixture
 def supply(monkeypatch):
-    monkeypatch.setattr("mitoj.learn.supply.FIRST", 0.4)
     monkeypatch.setattr("mitoj.learn.supply.LIFE", 4)
     backgrounds = [np.random.default_rng(0).random((300, 300), np.float32)]
-    return lambda: Supply(0, backgrounds, batch=64, steps=15, device="cpu")
+    return lambda: Supply(0, backgrounds, batch=64, steps=15, device="cpu", first=3)
 
 
 def patches(supply, step):

@@ -11,16 +11,12 @@ import mitoj
 from mitoj import models
 from mitoj.errors import MitoJError
 from mitoj.learn.examples import example
+from mitoj.learn.export import from_part
 from mitoj.learn.options import TrainOptions
 from mitoj.learn.train import train
 from mitoj.simulate.field import simulate_field
 
-TINY = {"widths": "8,8", "steps": 5, "held_out": 0}
-
-
-@pytest.fixture(autouse=True)
-def few_scenes(monkeypatch):
-    monkeypatch.setattr("mitoj.learn.supply.FIRST", 1)
+TINY = {"widths": "8,8", "steps": 5, "held_out": 0, "scenes": 3}
 
 
 @pytest.fixture
@@ -37,7 +33,8 @@ def generous(tmp_path):
 
 def test_fine_tuning_learns_the_users_outlines(generous, tmp_path):
     out = tmp_path / "model"
-    summary = train(TrainOptions(input=generous, out=out, pixel_size=0.08, steps=25, batch=8))
+    brief = {"steps": 25, "batch": 8, "scenes": 1}
+    summary = train(TrainOptions(input=generous, out=out, pixel_size=0.08, **brief))
     words = next(line for line in summary if line.startswith("F1")).split()
     assert float(words[4]) > float(words[2]) + 0.03
     assert models.load("network", out).settings["training"]["labelled_images"] == 2
@@ -68,6 +65,18 @@ def test_an_interrupted_run_resumes_to_the_same_weights(generous, tmp_path, monk
         models.load("network", tmp_path / name).files for name in ("resumed", "straight", "other")
     )
     assert resumed == straight != other
+
+
+def test_a_lower_rate_changes_the_network_less(tmp_path):
+    start, moved = models.load("network"), []
+    models.save(tmp_path / "start", {"network": start})
+    brief = {"model": tmp_path / "start", "steps": 1, "batch": 8, "held_out": 0, "scenes": 2}
+    for rate in (None, 0.0001):
+        train(TrainOptions(out=(out := tmp_path / str(rate)), rate=rate, **brief))
+        part = models.load("network", out)
+        assert part.settings["training"]["scenes"] == 2
+        moved.append((from_part(part).head.weight - from_part(start).head.weight).norm().item())
+    assert moved[0] == pytest.approx(10 * moved[1], rel=0.05)
 
 
 def test_a_model_is_never_overwritten(tmp_path):

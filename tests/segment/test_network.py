@@ -157,6 +157,15 @@ def test_a_giant_mitochondrion_is_found_whole(diameter):
     assert dice(found[60:], dye[60:] > 0) > 0.95
 
 
+@pytest.mark.parametrize("diameter", [2, 3])
+def test_a_swollen_body_with_a_stained_outer_membrane_is_no_ring(diameter):
+    away = np.hypot(*np.mgrid[-110:82, -128:128]) * 0.08
+    body = away < diameter / 2
+    dye = (body * (0.25 + 1.5 * (away > diameter / 2 - 0.2))).astype(np.float32)
+    dye[30:36, 20:236] = 1
+    assert foreground(imaged(dye, photons=200), SIZE)[body].mean() > 0.9
+
+
 def test_the_small_round_cell_around_a_mitochondrion_is_no_giant_one():
     dye = np.zeros((128, 256), np.float32)
     cv2.circle(dye, (60, 64), 28, 0.25, -1)

@@ -81,7 +81,7 @@ def train_network(
     unlabelled = _unlabelled(options)
 
     usual = PAPER if options.recipe == "paper" else FROM_SCRATCH if options.anew else FINE_TUNING
-    steps = options.steps or usual.steps
+    steps, rate = options.steps or usual.steps, options.rate or usual.rate
     last = int(steps * SELF_TRAINING) if options.self_training else 0
     backgrounds = [background(*image) for image in unlabelled]
     labelled = Real(examples, noise=0.06) if examples else None
@@ -92,17 +92,23 @@ def train_network(
     checkpoints = [folder / f"{name}-{stage}.pt" for stage in (1, 2)]
 
     simulated_patches = max(options.batch // FEW, 1) if labelled else options.batch
-    supply = partial(Supply, backgrounds=backgrounds, batch=simulated_patches, device=device)
+    supply = partial(
+        Supply,
+        backgrounds=backgrounds,
+        batch=simulated_patches,
+        device=device,
+        first=options.scenes,
+    )
     side = SMALL_PATCH if labelled and usual is FINE_TUNING else PATCH
     batches = _Batches(options.batch, side, supply(2 * options.seed, steps=steps - last), labelled)
-    recipe = Recipe(steps - last, usual.rate, usual.paper)
+    recipe = Recipe(steps - last, rate, usual.paper)
     fit(network, batches, recipe, checkpoints[0], partial(progress, "Training"), validation, device)
     if last:
         teacher = to_part(network, {})
         taught = Real([self_labelled(*image, teacher) for image in unlabelled], noise=0.12)
         simulation = supply(2 * options.seed + 1, steps=last)
         batches = replace(batches, simulation=simulation, self_labelled=taught)
-        recipe = Recipe(last, usual.rate / 4, usual.paper, cooling=0.9)
+        recipe = Recipe(last, rate / 4, usual.paper, cooling=0.9)
         report = partial(progress, "Self-training")
         fit(network, batches, recipe, checkpoints[1], report, validation, device)
 
@@ -111,6 +117,8 @@ def train_network(
         "recipe": options.recipe,
         "steps": steps,
         "batch": options.batch,
+        "rate": rate,
+        "scenes": batches.simulation.first,
         "seed": options.seed,
         "labelled_images": len(learnt),
         "unlabelled_images": len(unlabelled),

@@ -84,6 +84,22 @@ class TrainOptions(LabelledOptions):
         ge=8,
         le=1024,
     )
+    rate: float | None = option(
+        None,
+        "The learning rate. By default 0.001 to fine-tune, and 0.003 from scratch. A lower one "
+        "changes the network less.",
+        advanced=True,
+        gt=0,
+        le=0.01,
+    )
+    scenes: int | None = option(
+        None,
+        "How many scenes are simulated before the first step. By default a hundred or so. With "
+        "thousands, the network forgets less; a thousand take 0.4 GB and a few minutes.",
+        advanced=True,
+        ge=1,
+        le=20_000,
+    )
     held_out: float = option(
         0.2,
         "The share of the images that is kept back for the scores.",

@@ -37,14 +37,21 @@ class Supply:
     """The latest simulated scenes. A step always finds the same ones, also after a resume.
 
     A scene costs far more than learning from a patch, so each serves many patches, and the more
-    the larger a `batch` is. Beside a GPU, the idle cores simulate.
+    the larger a `batch` is. `first` scenes are there at the start. Beside a GPU, the idle cores
+    simulate.
     """
 
     def __init__(
-        self, seed: int, backgrounds: Sequence[np.ndarray], batch: int, steps: int, device: str
+        self,
+        seed: int,
+        backgrounds: Sequence[np.ndarray],
+        batch: int,
+        steps: int,
+        device: str,
+        first: int | None = None,
     ) -> None:
         self.scenes = _Scenes(seed, [torch.tensor(image) for image in backgrounds])
-        self.first, self.per_step = int(FIRST * batch**0.5), PER_STEP * batch**0.5
+        self.first, self.per_step = first or int(FIRST * batch**0.5), PER_STEP * batch**0.5
         self.end = self._made_by(steps)
         kept = self._made_by(min(steps, LIFE))
         self.stock = torch.empty((kept, 3, *SHAPE), dtype=torch.float16, device=device)

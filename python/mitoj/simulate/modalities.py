@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
@@ -109,4 +110,8 @@ def exported(rng: Generator, counts: np.ndarray, microscope: Microscope, empty: 
     if rng.random() < 0.4:  # few grey levels
         step = top / between(rng, 12, 255)
         counts = np.round(counts / step + rng.random()) * step
+    elif not empty and rng.random() < 0.08:  # lossy compression
+        grey = ((counts - counts.min()) * (rng.uniform(100, 255) / top)).clip(0, 255).astype("u1")
+        stored = cv2.imencode(".jpg", grey, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 85))))
+        counts = np.asarray(cv2.imdecode(stored[1], cv2.IMREAD_GRAYSCALE), np.float32)
     return counts

@@ -79,8 +79,11 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
     mitochondria, bodies = _mitochondria(rng, kind, habitat, style, SIDE * grid)
     drawing = draw(rng, mitochondria, SHAPE, grid, stain, least)
     dye, covered = _rising(rng, drawing, grid, modality), drawing.covered
-    if kind == "usual" and rng.random() < 0.2:  # a second layer, whose tubules cross the first's
-        upper = grow(rng, habitat, replace(style, coverage=style.coverage * rng.uniform(0.1, 0.4)))
+    deep = modality in ("coarse", "screening")
+    if kind in ("usual", "flooded") and rng.random() < (0.6 if deep else 0.2):
+        # A second layer crosses the first. A weak objective sees both, as clumps.
+        share = rng.uniform(0.1, 1 if deep else 0.4)
+        upper = grow(rng, habitat, replace(style, coverage=style.coverage * share))
         crossing = draw(rng, upper, SHAPE, grid, stain, least)
         dye, covered = (
             dye + _rising(rng, crossing, grid, modality),
@@ -89,7 +92,7 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
     if (covered > 0.5).any():
         dye = dye / np.quantile(gaussian(dye, microscope.blur / grid)[covered > 0.5], 0.7)
     if bodies:
-        dye = dye + cytosol(rng, bodies, SHAPE, grid, 0.18 if kind == "neuron" else 0.38)
+        dye = dye + cytosol(rng, bodies, SHAPE, grid, 0.16 if kind == "neuron" else 0.38)
 
     light = focus(dye, grid, microscope)
     cell = gaussian(cv2.resize(habitat.density, SHAPE), 0.6 / grid)
@@ -122,7 +125,7 @@ def _style(rng: Generator, least_radius: float, grid: float, margin: float, kind
         radius=margin / 2 + float(np.clip(rng.lognormal(np.log(0.23), 0.33), 0.1, 0.52)),
         radius_spread=rng.uniform(0.04, 0.25),
         beading=rng.uniform(0.03, 0.28),
-        bend=between(rng, 0.3, 1.6),
+        bend=between(rng, 0.3 if rng.random() < 0.85 else 0.02, 1.6),
         branching=sometimes(rng, 0.8, 0, 0.45),
         budding=sometimes(rng, 0.5, 0, 0.5),
         puncta=rng.uniform(0, min(0.9 / length**0.7, 0.8)),
@@ -136,6 +139,10 @@ def _style(rng: Generator, least_radius: float, grid: float, margin: float, kind
     )
     if kind in ("neuron", "yeast"):
         return replace(usual, radius=margin / 2 + rng.uniform(0.1, 0.35))
+    if usual.bend < 0.2:  # straight and even, as an axon's cytosol is too
+        usual = replace(usual, beading=usual.beading / 3, length=max(length, 4))
+    if kind == "usual" and grid > 0.08 and rng.random() < 0.4:
+        return replace(usual, coverage=rng.uniform(0.3, 0.6))
     if kind == "flooded":
         return replace(usual, coverage=between(rng, 0.12, 0.7), swollen=usual.swollen / 3)
     if kind == "muscle":
@@ -190,7 +197,7 @@ def _stain(rng: Generator, modality: str, photons: float, kind: str) -> Stain:
         along=rng.uniform(0.03, 0.33),
         speckle=sometimes(rng, 0.6, 0, 0.35),
         roundness=float(np.clip(rng.uniform(-0.5, 1.3), 0, 1)),
-        hollow=sometimes(rng, 0.45 if resolved else 0.3 if kind == "swollen" else 0.1, 0.2, 0.85),
+        hollow=sometimes(rng, 0.45 if resolved else 0.45 if kind == "swollen" else 0.1, 0.2, 0.85),
         cristae=sometimes(rng, 0.4 if resolved else 0, 0.2, 0.8),
         roughness=sometimes(rng, 0.6, 0, 0.04),
         margin=MARGINS.get(modality, 0),

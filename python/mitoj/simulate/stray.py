@@ -28,7 +28,7 @@ def stray_light(
     """The light (Y, X) in and around a `cell`, whose pixels are `grid` µm wide."""
     shape, coarseness = cell.shape, (grid / 0.08) ** 0.7
     wide = modality in ("widefield", "coarse", "screening")
-    reconstructed = modality == "reconstructed"
+    reconstructed, coarse = modality == "reconstructed", modality in ("coarse", "screening")
     strength = between(rng, *((0.3, 1.3) if wide else (0.15, 1) if reconstructed else (0.03, 0.6)))
     light = np.full(shape, sometimes(rng, 0.6, 0, 1) ** 2 * strength, np.float32)
     if not (wide or reconstructed) and rng.random() < 0.2:  # a clean, thin sample
@@ -43,8 +43,9 @@ def stray_light(
         # Optical sectioning dims the next layer before it blurs it much.
         radius = rng.uniform(*((0.5, 0.8) if wide else (0.1, 0.4) if reconstructed else (0.2, 0.5)))
         level = rng.uniform(0.3, 1) * (0.9 if wide else 0.55 if reconstructed else 0.35)
+        level *= 0.4 if coarse else 1  # a weak objective has most of a cell in focus
         light += level * defocus(near, grid, radius * coarseness)
-    if not empty and rng.random() < (0.6 if reconstructed else 0.2):  # the pile in a thick cell
+    if not (empty or coarse) and rng.random() < (0.6 if reconstructed else 0.2):  # a thick pile
         pile = Style(coverage=rng.uniform(0.4, 0.9) * 0.08 / grid, alignment=0.8, gap=-1)
         layer = draw(rng, grow(rng, habitat, pile), shape, grid, _LAYER)
         thick = (0.6 + 0.5 * smooth_noise(rng, shape, rng.uniform(4, 10) / grid)).clip(0, 1.3)
