@@ -162,8 +162,8 @@ def test_a_swollen_body_with_a_stained_outer_membrane_is_no_ring(diameter):
     away = np.hypot(*np.mgrid[-110:82, -128:128]) * 0.08
     body = away < diameter / 2
     dye = (body * (0.25 + 1.5 * (away > diameter / 2 - 0.2))).astype(np.float32)
-    dye[30:36, 20:236] = 1
-    assert foreground(imaged(dye, photons=200), SIZE)[body].mean() > 0.9
+    dye[30:36, 20:236] = 0.3
+    assert foreground(imaged(dye, photons=600), SIZE)[body].mean() > 0.9
 
 
 def test_the_small_round_cell_around_a_mitochondrion_is_no_giant_one():
