@@ -121,8 +121,13 @@ def stalled(ij, command, paths):
     return engine
 
 
+def share_of(ij):
+    """Each command in one host. Both reach an engine alike, and each start of one is slow."""
+    return list(USES)[HOSTS.index(ij.host) :: len(HOSTS)]
+
+
 def test_escape_ends_each_command_and_its_macro(ij, paths):
-    for command in USES:
+    for command in share_of(ij):
         engine = stalled(ij, command, paths)
         ij.escape()
         shown = ij.finish()
@@ -131,7 +136,7 @@ def test_escape_ends_each_command_and_its_macro(ij, paths):
 
 
 def test_a_killed_engine_stops_each_macro_and_the_next_call_works(ij, paths):
-    for command in USES:
+    for command in share_of(ij):
         stalled(ij, command, paths).kill()
         shown = ij.finish()
         assert "Python stopped" in shown["errors"][0], command

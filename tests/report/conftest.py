@@ -33,3 +33,11 @@ def visit(browser):
     yield open_page
     context.close()
     assert not faults
+
+
+@pytest.fixture(scope="module")
+def coarse_figures():
+    """For tests that read the SVG files alone: a PNG of print quality takes long to draw."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("mitoj.report.plots.canvas._DPI", 40)
+        yield

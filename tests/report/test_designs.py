@@ -16,6 +16,8 @@ from mitoj.errors import MitoJError
 from mitoj.simulate.field import simulate_field
 from mitoj.simulate.stacks import simulate_stack
 
+pytestmark = pytest.mark.usefixtures("coarse_figures")
+
 FORMULA, SCRIPT = "=1+1", "<script>alert(1)</script> $5_$ 慧"
 FILE = "{=1} &amp; #%20" + ("" if os.name == "nt" else "<img src=x onerror=alert(2)>")
 
