@@ -94,8 +94,9 @@ class TrainOptions(LabelledOptions):
     )
     scenes: int | None = option(
         None,
-        "How many scenes are simulated before the first step. By default a hundred or so. With "
-        "thousands, the network forgets less; a thousand take 0.4 GB and a few minutes.",
+        "How many scenes are simulated before the first step. By default 35 to 100, and more for "
+        "a larger batch. With thousands, the network forgets less; a thousand take 0.4 GB and a "
+        "few minutes.",
         advanced=True,
         ge=1,
         le=20_000,
