@@ -21,7 +21,7 @@ def test_the_shipped_model_learnt_from_the_whole_labelled_table():
 
 
 def test_a_small_training_set_has_both_kinds_of_example():
-    examples = shipped_examples(100, np.random.default_rng(0), silent)
+    examples = shipped_examples(300, np.random.default_rng(0), silent)
     known = {row.tobytes() for row in labelled().values}
-    assert len(examples) == 100
-    assert 65 < sum(row.tobytes() in known for row in examples.values) < 85
+    assert len(examples) == 300
+    assert 210 < sum(row.tobytes() in known for row in examples.values) < 240
