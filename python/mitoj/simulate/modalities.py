@@ -22,6 +22,8 @@ MODALITIES = {
 """The share of scenes of each kind. Reconstructed is SIM with its background clipped to black;
 sharp stands for STED, Airyscan and deconvolution; screening is a plate imager's view of whole cells
 that the dye fills."""
+COARSE = ("coarse", "screening")
+"""The modalities of a weak objective, which has most of a cell in focus."""
 
 
 def random_microscope(rng: Generator, modality: str) -> tuple[float, Microscope]:

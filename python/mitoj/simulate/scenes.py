@@ -19,7 +19,7 @@ from mitoj.simulate.centrelines import SITE, Habitat, Mitochondrion, Style, Tubu
 from mitoj.simulate.chance import between, sometimes
 from mitoj.simulate.cytoplasm import cytosol, flooded_cells
 from mitoj.simulate.drawing import Drawing, Stain, draw, smooth_noise
-from mitoj.simulate.modalities import MODALITIES, exported, random_microscope
+from mitoj.simulate.modalities import COARSE, MODALITIES, exported, random_microscope
 from mitoj.simulate.optics import detect, focus, fringed
 from mitoj.simulate.stray import stray_light
 
@@ -79,7 +79,7 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
     mitochondria, bodies = _mitochondria(rng, kind, habitat, style, SIDE * grid)
     drawing = draw(rng, mitochondria, SHAPE, grid, stain, least)
     dye, covered = _rising(rng, drawing, grid, modality), drawing.covered
-    deep = modality in ("coarse", "screening")
+    deep = modality in COARSE
     if kind in ("usual", "flooded") and rng.random() < (0.6 if deep else 0.2):
         # A second layer crosses the first. A weak objective sees both, as clumps.
         share = rng.uniform(0.1, 1 if deep else 0.4)
@@ -187,11 +187,7 @@ def _habitat(rng: Generator, extent: float, kind: str, flood: np.ndarray | None)
 
 def _stain(rng: Generator, modality: str, photons: float, kind: str) -> Stain:
     resolved = modality in ("reconstructed", "sharp")
-    even = (
-        modality in ("reconstructed", "coarse", "screening")
-        or kind == "neuron"
-        or rng.random() < 0.5
-    )
+    even = modality in ("reconstructed", *COARSE) or kind == "neuron" or rng.random() < 0.5
     usual = Stain(
         between=rng.uniform(0.05, 0.3 if modality == "reconstructed" else 0.5),
         along=rng.uniform(0.03, 0.33),

@@ -11,6 +11,7 @@ from mitoj.simulate.centrelines import Habitat, Style, grow
 from mitoj.simulate.chance import between, sometimes
 from mitoj.simulate.cytoplasm import flat_cells
 from mitoj.simulate.drawing import Stain, draw, smooth_noise
+from mitoj.simulate.modalities import COARSE
 from mitoj.simulate.optics import defocus
 
 _LAYER = Stain(between=0.3, along=0.3)
@@ -27,8 +28,8 @@ def stray_light(
 ) -> np.ndarray:
     """The light (Y, X) in and around a `cell`, whose pixels are `grid` µm wide."""
     shape, coarseness = cell.shape, (grid / 0.08) ** 0.7
-    wide = modality in ("widefield", "coarse", "screening")
-    reconstructed, coarse = modality == "reconstructed", modality in ("coarse", "screening")
+    wide = modality in ("widefield", *COARSE)
+    reconstructed, coarse = modality == "reconstructed", modality in COARSE
     strength = between(rng, *((0.3, 1.3) if wide else (0.15, 1) if reconstructed else (0.03, 0.6)))
     light = np.full(shape, sometimes(rng, 0.6, 0, 1) ** 2 * strength, np.float32)
     if not (wide or reconstructed) and rng.random() < 0.2:  # a clean, thin sample
