@@ -50,7 +50,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(generous, tmp_path, monk
     options["self_training"] = True
 
     def interrupt(doing, done, total):
-        if done == 3:
+        if (doing, done) == ("Training", 3):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -58,7 +58,8 @@ def test_an_interrupted_run_resumes_to_the_same_weights(generous, tmp_path, monk
     assert not (tmp_path / "resumed").exists()
     seen = []
     train(TrainOptions(out=tmp_path / "resumed", **options), lambda *now: seen.append(now))
-    assert seen[1:] == [("Training", 4, 4), ("Self-training", 1, 1)]
+    scenes = [("Simulating", done, 3) for done in (1, 2, 3)]
+    assert seen[1:] == [*scenes, ("Training", 4, 4), *scenes, ("Self-training", 1, 1)]
     train(TrainOptions(out=tmp_path / "straight", **options))
     train(TrainOptions(out=tmp_path / "other", seed=1, **options))
     resumed, straight, other = (

@@ -98,6 +98,7 @@ def train_network(
         batch=simulated_patches,
         device=device,
         first=options.scenes,
+        progress=progress,
     )
     side = SMALL_PATCH if labelled and usual is FINE_TUNING else PATCH
     batches = _Batches(options.batch, side, supply(2 * options.seed, steps=steps - last), labelled)

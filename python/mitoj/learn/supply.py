@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from mitoj.learn.examples import example
+from mitoj.progress import Progress, silent
 from mitoj.segment.normalise import normalise
 from mitoj.simulate.scenes import SHAPE, simulate_scene
 from mitoj.threads import limit_threads
@@ -49,7 +50,9 @@ class Supply:
         steps: int,
         device: str,
         first: int | None = None,
+        progress: Progress = silent,
     ) -> None:
+        self.progress = progress
         self.scenes = _Scenes(seed, [torch.tensor(image) for image in backgrounds])
         self.first, self.per_step = first or int(FIRST * batch**0.5), PER_STEP * batch**0.5
         self.end = self._made_by(steps)
@@ -66,10 +69,12 @@ class Supply:
         """`count` random patches (N, 3, side, side). Steps must be asked for in order."""
         last, kept = self._made_by(step), len(self.stock)
         first = max(last - kept, 0)
+        progress: Progress = silent  # later scenes come singly, between steps
         if self.coming is None:
-            self.coming, self.made = self._from(first), first
+            self.coming, self.made, progress = self._from(first), first, self.progress
         for index in range(self.made, last):
             self.stock[index % kept].copy_(next(self.coming), non_blocking=True)
+            progress("Simulating", index + 1 - first, last - first)
         self.made = last
         places = np.column_stack(
             [
