@@ -8,7 +8,7 @@ from mitoj.errors import MitoJError
 if TYPE_CHECKING:
     from mitoj.api import Result, analyze, compare
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = ["MitoJError", "Result", "analyze", "compare"]
 
 

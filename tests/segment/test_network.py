@@ -216,6 +216,34 @@ def test_interference_bands_are_no_mitochondria(field, period):
     assert object_f1(components(found), field.labels) > 0.9
 
 
+def waves(y, x, period, *angles):
+    across = [y * np.sin(angle) + x * np.cos(angle) for angle in angles]
+    return np.cos(2 * np.pi * np.array(across) / period).mean(axis=0)
+
+
+PRINTED = {
+    "fine bands": lambda light, y, x: light * (1 + 0.18 * waves(y, x, 6, 1.3)),
+    "wider bands": lambda light, y, x: light * (1 + 0.18 * waves(y, x, 10, 1.3)),
+    "honeycomb": lambda light, y, x: light * (1 + 0.18 * waves(y, x, 8, 0.2, 1.25, 2.3)),
+    "rings": lambda light, y, x: light * (1 + 0.12 * np.sin(0.65 * np.hypot(y + 80, x - 100))),
+    "hum": lambda light, y, x: light + 0.1 * waves(y, x, 9, 1.54),
+}
+
+
+@pytest.mark.parametrize("pattern", PRINTED)
+def test_a_regular_pattern_on_a_cytosol_is_no_mitochondria(field, pattern):
+    y, x = np.indices(field.labels.shape)
+
+    def found(dye):
+        light = PRINTED[pattern](gaussian(dye.astype(np.float32), 1.4), y, x)
+        counts = np.random.default_rng(0).poisson(400 * light + 20).astype(np.float32)
+        return components(foreground(counts, SIZE))
+
+    assert not found(0.2 + gaussian(np.float32(np.hypot(y - 190, x - 220) < 140), 8)).any()
+    for cytosol in (0.15, 1):
+        assert object_f1(found(cytosol + (field.labels > 0)), field.labels) > 0.9
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (1, 40), (3, 2), (17, 300)])
 @pytest.mark.parametrize("pixel_size", [0.01, 0.08, 1])
 def test_tiny_images(shape, pixel_size):

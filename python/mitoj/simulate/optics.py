@@ -68,12 +68,23 @@ def defocus(dye: np.ndarray, pixel_size: float, radius: float) -> np.ndarray:
 
 
 def fringed(rng: Generator, light: np.ndarray) -> np.ndarray:
-    """The light (Y, X) and a glow, under the straight bands of interference or a spinning disc."""
+    """The light (Y, X) under a regular pattern that the microscope prints on it.
+
+    Interference and spinning discs give straight or curved bands, and SIM gives two or three sets
+    that cross as a grid or a honeycomb. They scale the light and a glow; electrical hum adds.
+    """
     y, x = np.indices(light.shape, np.float32)
-    angle, phase = rng.uniform(0, 7, 2).tolist()
-    across = (y * math.sin(angle) + x * math.cos(angle)) / between(rng, 5, 40)
-    bands = 1 + rng.uniform(0.03, 0.2) * np.sin(2 * math.pi * across + phase)
-    return (light + rng.uniform(0, 0.5)) * bands
+    sets = int(rng.choice([1, 2, 3], p=[0.55, 0.1, 0.35]))
+    period = between(rng, 4.5, 40 if sets == 1 and rng.random() < 0.5 else 13)
+    away = between(rng, 100, 1000) if sets == 1 and rng.random() < 0.3 else 1e4
+    pattern = np.zeros_like(light)
+    for angle in rng.uniform(0, 7) + np.arange(sets) * math.pi / sets:
+        across = np.hypot(y - away * math.sin(angle), x - away * math.cos(angle)) / period
+        pattern += np.sin(2 * math.pi * across + rng.uniform(0, 7))
+    pattern *= rng.uniform(0.03, 0.25) / sets**0.75
+    if sets == 1 and rng.random() < 0.25:
+        return light + 0.15 + 0.6 * pattern
+    return (light + rng.uniform(0, 0.5 if rng.random() < 0.35 else 1.4)) * (1 + pattern)
 
 
 def detect(rng: Generator, light: np.ndarray, microscope: Microscope) -> np.ndarray:

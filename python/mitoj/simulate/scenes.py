@@ -30,12 +30,12 @@ LEAST_RADIUS = 1.25
 MARGINS = {"reconstructed": 0.06, "starved": 0.04}
 """µm from the dye to the outline. Clipping eats into the dye's edge, and few photons fray it."""
 CELLS = {
-    "usual": 0.715,
-    "neuron": 0.07,
-    "yeast": 0.035,
+    "usual": 0.665,
+    "neuron": 0.09,
+    "yeast": 0.045,
     "muscle": 0.02,
     "swollen": 0.09,
-    "none": 0.07,
+    "none": 0.09,
 }
 """The share of scenes with each kind of cell. In screening, any but none becomes flooded."""
 
@@ -92,7 +92,7 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
     if (covered > 0.5).any():
         dye = dye / np.quantile(gaussian(dye, microscope.blur / grid)[covered > 0.5], 0.7)
     if bodies:
-        dye = dye + cytosol(rng, bodies, SHAPE, grid, 0.16 if kind == "neuron" else 0.38)
+        dye = dye + cytosol(rng, bodies, SHAPE, grid, 0.23 if kind == "neuron" else 0.38)
 
     light = focus(dye, grid, microscope)
     cell = gaussian(cv2.resize(habitat.density, SHAPE), 0.6 / grid)
@@ -105,7 +105,7 @@ def simulate_scene(rng: Generator, backgrounds: Sequence[np.ndarray] = ()) -> Sc
         light += rng.uniform(0.5, 1.5) * _crop(
             rng, backgrounds[int(rng.integers(len(backgrounds)))]
         )
-    if rng.random() < 0.07:
+    if rng.random() < (0.35 if empty else 0.15):
         light = fringed(rng, light)
     image = detect(rng, resample(light, (side, side)), microscope)
     if flood is None:  # clipping, or few grey levels, would leave nothing of the mitochondria
