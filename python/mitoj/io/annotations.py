@@ -28,7 +28,10 @@ def _white_border(pixels: np.ndarray) -> np.ndarray | None:
     core = cv2.erode(white.view(np.uint8), filters.disc(_WIDE)).view(bool)
     seeds = np.zeros_like(white)
     seeds[corners] = True
-    fill = white & (filters.depth(~filters.parts_holding(core, seeds)) < 3 * _WIDE)
+    core = filters.parts_holding(core, seeds)
+    if np.count_nonzero(core[corners]) < 2 and np.count_nonzero(core) < (3 * _WIDE) ** 2:
+        core[:] = False  # one saturated mitochondrion can fill a corner so far
+    fill = white & (filters.depth(~core) < 3 * _WIDE)
     # Interpolation blends the pixels beside it.
     border = frame | filters.largest_around(fill.view(np.uint8), 1).view(bool)
     return border if border.any() else None

@@ -54,13 +54,16 @@ def _sharp(pixels: np.ndarray, box: np.ndarray) -> bool:
     """Whether a box is even inside, and the rows above and below it are already background."""
     x, y, width, height, _ = box
     around = np.arange(y - 3, y + height + 3).clip(0, len(pixels) - 1)
-    if y + height + 3 > len(pixels):  # on the bottom edge, the top alone must do
+    beyond: list[int] = []
+    if y + height + 3 > len(pixels):  # on the bottom edge, the top and the ends must do
         around[-3:] = around[2::-1]
+        beyond = [end for end in (x - 3, x + width + 2) if 0 <= end < pixels.shape[1]]
     rows = np.median(pixels[around, x : x + width], axis=1)
     contrast = rows[3:-3].min() - min(rows[0], rows[-1])
     steps = rows[[3, -4]] - rows[[2, -3]]
     uneven = pixels[y : y + height, x : x + width].std()
-    return bool(steps.min() > 0.75 * contrast and uneven < 0.04 * contrast)
+    ends = (pixels[y + height // 2, beyond] < rows[3] - 0.25 * contrast).all()
+    return bool(steps.min() > 0.75 * contrast and uneven < 0.04 * contrast and ends)
 
 
 def _with_caption(pixels: np.ndarray, box: np.ndarray) -> np.ndarray:
