@@ -8,14 +8,14 @@ from mitoj.subtype.steadier import steadied
 
 
 def shaken(poses, steadier=()):
-    """Each feature's change between two poses, over its spread among the shapes."""
-    first, second = (steadied(poses[:, pose], steadier) for pose in (0, 1))
-    return (first - second).std(axis=0) / first.std(axis=0)
+    """Each feature's spread among the poses, over its spread among the shapes."""
+    seen = np.stack([steadied(poses[:, pose], steadier) for pose in range(POSES)])
+    return np.sqrt(seen.var(axis=0).mean(axis=0)) / seen.std(axis=(0, 1))
 
 
 def test_the_skeleton_jitters_more_than_the_area_and_the_shipped_model_steadies_it():
-    poses = posed(300, np.random.default_rng(8), silent)
-    assert poses.shape == (300, POSES, len(FEATURES))
+    poses = posed(900, np.random.default_rng(8), silent)
+    assert poses.shape == (900, POSES, len(FEATURES))
     area, bend, arm = (FEATURES.index(name) for name in ("area", "bend", "arm"))
     spread = np.sqrt(np.diag(jitter(poses))) / poses.std(axis=(0, 1))
     assert 0 < 3 * spread[area] < spread[bend] < 1
