@@ -193,7 +193,7 @@ def _stain(rng: Generator, modality: str, photons: float, kind: str) -> Stain:
         along=rng.uniform(0.03, 0.33),
         speckle=sometimes(rng, 0.6, 0, 0.35),
         roundness=float(np.clip(rng.uniform(-0.5, 1.3), 0, 1)),
-        hollow=sometimes(rng, 0.45 if resolved else 0.45 if kind == "swollen" else 0.1, 0.2, 0.85),
+        hollow=sometimes(rng, 0.45 if resolved or kind == "swollen" else 0.1, 0.2, 0.85),
         cristae=sometimes(rng, 0.4 if resolved else 0, 0.2, 0.8),
         roughness=sometimes(rng, 0.6, 0, 0.04),
         margin=MARGINS.get(modality, 0),
